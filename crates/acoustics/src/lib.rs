@@ -1,0 +1,1 @@
+//! Sound propagation from a room to a sound field.

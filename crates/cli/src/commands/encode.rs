@@ -1,0 +1,8 @@
+use crate::terminal::Terminal;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args, _: &Terminal) -> anyhow::Result<()> {
+    anyhow::bail!("`encode` is not built yet")
+}

@@ -1,0 +1,11 @@
+//! One module for each subcommand: its arguments, and how its result is shown.
+
+pub mod analyze;
+pub mod auralize;
+pub mod demo;
+pub mod depth;
+pub mod encode;
+pub mod info;
+pub mod materials;
+pub mod rir;
+pub mod scan;

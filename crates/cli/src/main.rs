@@ -1,0 +1,58 @@
+//! The `panaural` command.
+
+mod commands;
+mod point;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::terminal::Terminal;
+
+/// Turns two 360° photos of a room into a model that sounds like the room.
+#[derive(Parser)]
+#[command(name = "panaural", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as one JSON value
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Demo(commands::demo::Args),
+    Depth(commands::depth::Args),
+    Scan(commands::scan::Args),
+    Info(commands::info::Args),
+    Materials(commands::materials::Args),
+    Rir(commands::rir::Args),
+    Auralize(commands::auralize::Args),
+    Analyze(commands::analyze::Args),
+    Encode(commands::encode::Args),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let terminal = Terminal::new(cli.json);
+    let outcome = match cli.command {
+        Command::Demo(args) => commands::demo::run(args, &terminal),
+        Command::Depth(args) => commands::depth::run(args, &terminal),
+        Command::Scan(args) => commands::scan::run(args, &terminal),
+        Command::Info(args) => commands::info::run(args, &terminal),
+        Command::Materials(args) => commands::materials::run(args, &terminal),
+        Command::Rir(args) => commands::rir::run(args, &terminal),
+        Command::Auralize(args) => commands::auralize::run(args, &terminal),
+        Command::Analyze(args) => commands::analyze::run(args, &terminal),
+        Command::Encode(args) => commands::encode::run(args, &terminal),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal.fail(&error);
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! From a pair of photo files to depth.

@@ -1,0 +1,1 @@
+//! What a room is, as `info` reports it.

@@ -1,0 +1,1 @@
+//! Panoramic pictures and their projections.

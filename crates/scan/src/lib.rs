@@ -1,0 +1,1 @@
+//! From a depth panorama to a closed, labelled room.

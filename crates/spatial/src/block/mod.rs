@@ -1,0 +1,1 @@
+//! The real-time renderer for moving sources and listeners.

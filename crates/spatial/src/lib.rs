@@ -1,0 +1,3 @@
+//! Sound fields and the microphones that hear them.
+
+pub mod block;

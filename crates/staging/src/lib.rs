@@ -1,0 +1,1 @@
+//! Furnished rooms made by rule and rendered with true depth and labels.

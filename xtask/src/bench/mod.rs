@@ -1,0 +1,6 @@
+//! CPU time and memory beside the peers.
+
+pub mod acoustics;
+pub mod depth;
+pub mod motion;
+pub mod scan;

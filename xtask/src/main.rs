@@ -1,0 +1,82 @@
+//! The project's chores: `cargo xtask validate`, `bench` and `hrtf`.
+
+mod bench;
+mod figures;
+mod hrtf;
+mod validate;
+mod workshop;
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+
+use crate::figures::Figures;
+use crate::workshop::Workshop;
+
+#[derive(Parser)]
+enum Task {
+    /// Measure accuracy, and fail if a figure misses its target
+    Validate(Selection),
+    /// Measure CPU time and memory beside the peers, and fail if a figure misses its target
+    Bench(Selection),
+    /// Derive the embedded HRTF table from the MIT KEMAR measurements
+    Hrtf(hrtf::Args),
+}
+
+#[derive(clap::Args)]
+struct Selection {
+    /// The parts to measure; all of them if none is named
+    parts: Vec<Part>,
+    /// Measure only what is fast and needs no peer
+    #[arg(long)]
+    quick: bool,
+    /// The folder of real data
+    #[arg(long, default_value = "../shared/data")]
+    data: PathBuf,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Depth,
+    Scan,
+    Analysis,
+    Acoustics,
+    Microphones,
+    Motion,
+}
+
+type Measure = fn(&Workshop, &mut Figures) -> anyhow::Result<()>;
+
+const VALIDATIONS: &[(Part, Measure)] = &[
+    (Part::Depth, validate::depth::measure),
+    (Part::Scan, validate::scan::measure),
+    (Part::Analysis, validate::analysis::measure),
+    (Part::Acoustics, validate::acoustics::measure),
+    (Part::Microphones, validate::microphones::measure),
+];
+
+const BENCHMARKS: &[(Part, Measure)] = &[
+    (Part::Depth, bench::depth::measure),
+    (Part::Scan, bench::scan::measure),
+    (Part::Acoustics, bench::acoustics::measure),
+    (Part::Motion, bench::motion::measure),
+];
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Validate(selection) => measure(VALIDATIONS, selection),
+        Task::Bench(selection) => measure(BENCHMARKS, selection),
+        Task::Hrtf(args) => hrtf::run(args),
+    }
+}
+
+fn measure(available: &[(Part, Measure)], selection: Selection) -> anyhow::Result<()> {
+    let workshop = Workshop::new(selection.data, selection.quick)?;
+    let mut figures = Figures::default();
+    for (part, measure) in available {
+        if selection.parts.is_empty() || selection.parts.contains(part) {
+            measure(&workshop, &mut figures)?;
+        }
+    }
+    figures.verdict()
+}
