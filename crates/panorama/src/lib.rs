@@ -1,1 +1,5 @@
 //! Panoramic pictures and their projections.
+
+mod equirect;
+
+pub use equirect::Equirect;

@@ -1,0 +1,44 @@
+//! The equirectangular projection.
+
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
+
+use glam::{Vec2, Vec3};
+
+/// A full panorama's pixel grid. The centre column looks along +x, the top row up along +z, and azimuth falls to
+/// the right. Pixel centres lie on whole coordinates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Equirect {
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Equirect {
+    pub fn new(width: u32, height: u32) -> Self {
+        Self { width, height }
+    }
+
+    pub fn azimuth(self, column: f32) -> f32 {
+        PI - (column + 0.5) * TAU / self.width as f32
+    }
+
+    pub fn elevation(self, row: f32) -> f32 {
+        FRAC_PI_2 - (row + 0.5) * PI / self.height as f32
+    }
+
+    /// The unit direction in which a pixel looks.
+    pub fn direction(self, pixel: Vec2) -> Vec3 {
+        let (sin_azimuth, cos_azimuth) = self.azimuth(pixel.x).sin_cos();
+        let (sin_elevation, cos_elevation) = self.elevation(pixel.y).sin_cos();
+        Vec3::new(cos_azimuth * cos_elevation, sin_azimuth * cos_elevation, sin_elevation)
+    }
+
+    /// Where a direction of any length falls, from -0.5 to the size less 0.5.
+    pub fn pixel(self, direction: Vec3) -> Vec2 {
+        let azimuth = direction.y.atan2(direction.x);
+        let elevation = direction.z.atan2(direction.truncate().length());
+        Vec2::new(
+            (PI - azimuth) * self.width as f32 / TAU - 0.5,
+            (FRAC_PI_2 - elevation) * self.height as f32 / PI - 0.5,
+        )
+    }
+}
