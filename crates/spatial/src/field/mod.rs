@@ -1,0 +1,68 @@
+//! What reaches one point from one source.
+
+mod late;
+mod sector;
+
+use glam::Vec3;
+use panaural_signal::PerBand;
+
+pub use late::LateField;
+pub use sector::Sector;
+
+/// The speed of sound in air at 20 °C, in m/s.
+pub const SPEED_OF_SOUND: f32 = 343.2;
+
+/// One discrete path: the direct sound, a specular reflection or a diffracted path.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Arrival {
+    /// Seconds after the emission.
+    pub time_s: f64,
+    /// Pressure gain, not negative. The direct sound of an omnidirectional source has 1 at 1 m.
+    pub gain: PerBand,
+    /// The unit vector, in the world frame, along which the sound left the source.
+    pub departure: Vec3,
+    /// The unit vector, in the world frame, from the listener toward where the sound comes from.
+    pub direction: Vec3,
+    /// Stays the same for the same path while the source and the listener move.
+    pub id: u64,
+}
+
+/// Discrete arrivals and the late energy. No sound is in both, and neither knows a microphone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SoundField {
+    /// In any order.
+    pub arrivals: Vec<Arrival>,
+    pub late: LateField,
+    /// In m/s. It sets the delays between the capsules of an array.
+    pub speed_of_sound: f32,
+}
+
+impl Default for SoundField {
+    fn default() -> Self {
+        Self { arrivals: Vec::new(), late: LateField::default(), speed_of_sound: SPEED_OF_SOUND }
+    }
+}
+
+impl SoundField {
+    /// A source in the open, at `offset` metres from the listener, with no loss in the air.
+    pub fn free_field(offset: Vec3) -> Self {
+        let (distance, direction) = (offset.length(), offset.normalize_or(Vec3::X));
+        let time_s = f64::from(distance) / f64::from(SPEED_OF_SOUND);
+        let direct = Arrival { time_s, gain: PerBand::splat(1.0 / distance), departure: -direction, direction, id: 0 };
+        Self { arrivals: vec![direct], ..Self::default() }
+    }
+
+    /// When the last sound comes, in seconds after the emission.
+    pub fn duration_s(&self) -> f64 {
+        self.arrivals.iter().map(|arrival| arrival.time_s).fold(self.late.duration_s(), f64::max)
+    }
+
+    /// All the energy, discrete and late, in the bins and the unit of [`LateField`].
+    pub fn echogram(&self) -> Vec<PerBand> {
+        let mut all = self.late.clone();
+        for arrival in &self.arrivals {
+            all.add(arrival.time_s, arrival.direction, arrival.gain.map(|gain| gain * gain));
+        }
+        all.energy().to_vec()
+    }
+}
