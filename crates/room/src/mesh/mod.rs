@@ -1,0 +1,70 @@
+//! Triangles, each on a named surface.
+
+mod build;
+mod tidy;
+
+use glam::Vec3;
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Triangle {
+    pub corners: [u32; 3],
+    /// An index into [`Mesh::surface_names`].
+    pub surface: u32,
+}
+
+/// A triangle mesh in metres, +z up. Nothing may rely on the winding of its triangles.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    pub vertices: Vec<Vec3>,
+    pub triangles: Vec<Triangle>,
+    pub surface_names: Vec<String>,
+}
+
+/// A box along the axes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Bounds {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+impl Bounds {
+    /// With no points, `min` is above `max`.
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
+        let empty = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+        points.into_iter().fold(empty, |bounds, point| Self { min: bounds.min.min(point), max: bounds.max.max(point) })
+    }
+
+    pub fn size(&self) -> Vec3 {
+        self.max - self.min
+    }
+
+    pub fn centre(&self) -> Vec3 {
+        self.min.midpoint(self.max)
+    }
+}
+
+impl Mesh {
+    pub fn corners(&self, triangle: &Triangle) -> [Vec3; 3] {
+        triangle.corners.map(|vertex| self.vertices[vertex as usize])
+    }
+
+    /// At right angles to the triangle, to either side, and as long as its area.
+    pub fn area_vector(&self, triangle: &Triangle) -> Vec3 {
+        let [a, b, c] = self.corners(triangle);
+        0.5 * (b - a).cross(c - a)
+    }
+
+    /// The area of one side of each surface, hidden parts included.
+    pub fn surface_areas(&self) -> Vec<f32> {
+        let mut areas = vec![0.0; self.surface_names.len()];
+        for triangle in &self.triangles {
+            areas[triangle.surface as usize] += f64::from(self.area_vector(triangle).length());
+        }
+        areas.into_iter().map(|area| area as f32).collect()
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds::around(self.vertices.iter().copied())
+    }
+}

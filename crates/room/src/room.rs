@@ -1,0 +1,132 @@
+//! A room: surfaces with names, classes and materials, and the air between them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+
+use glam::{Quat, Vec2, Vec3};
+use panaural_signal::PerBand;
+use serde::Serialize;
+
+use crate::plan::{self, Shell};
+use crate::{Air, Class, Material, Mesh};
+
+/// Beyond these sizes, the likeliest cause is a wrong unit.
+pub const LONGEST_SIDE_M: f32 = 1000.0;
+pub const SHORTEST_SIDE_M: f32 = 0.2;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Room {
+    pub mesh: Mesh,
+    /// One for each of the mesh's surfaces, in its order.
+    pub surfaces: Vec<Surface>,
+    pub air: Air,
+    pub camera: Option<Camera>,
+    /// Named points. `source` and `listener` are used where no others are asked for.
+    pub positions: BTreeMap<String, Vec3>,
+    /// The decay asked of the room, in the bands that have one. The simulator finds the absorption that gives it.
+    pub t30_s: Option<PerBand<Option<f32>>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Surface {
+    pub name: String,
+    pub class: Option<Class>,
+    pub material: Material,
+    /// How sure a scan is of the class and material, from 0 to 1.
+    pub confidence: Option<f32>,
+}
+
+/// Where the panorama of a scanned room was taken.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Camera {
+    pub position: Vec3,
+    /// Turns a direction in the camera's frame into the room's.
+    #[serde(rename = "rotation")]
+    pub world_from_camera: Quat,
+    /// Relative to the room file.
+    pub photo: Option<PathBuf>,
+    /// Relative to the room file.
+    pub depth: Option<PathBuf>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum GeometryError {
+    #[error("a room's length, width and height must be above zero")]
+    NotPositive,
+    #[error("a floor plan needs from 3 to {most} corners, and this has {count}")]
+    CornerCount { count: usize, most: usize },
+    #[error("walls {first} and {second} of the floor plan cross; list the corners in order round the room")]
+    WallsCross { first: usize, second: usize },
+    #[error("the floor plan encloses no area")]
+    NoArea,
+    #[error("the mesh has no faces with any area")]
+    NoFaces,
+    #[error("the mesh has a vertex that is not a finite number")]
+    NotFinite,
+    #[error("the room is {} by {} by {} m, and a side must be from {SHORTEST_SIDE_M} to {LONGEST_SIDE_M} m; is the unit right?",
+        size.x, size.y, size.z)]
+    Size { size: Vec3 },
+    #[error("the surface `{name}` has no material")]
+    NoMaterial { name: String },
+}
+
+impl Surface {
+    pub fn new(name: impl Into<String>, class: Option<Class>, material: Material) -> Self {
+        Self { name: name.into(), class, material, confidence: None }
+    }
+
+    /// A surface with its class's default material.
+    pub fn of_class(name: impl Into<String>, class: Class) -> Self {
+        Self::new(name, Some(class), class.default_material())
+    }
+}
+
+impl Room {
+    /// Tidies the mesh (see [`Mesh::tidy`]) and gives each of its surfaces the one of `surfaces` with its name.
+    pub fn from_mesh(mut mesh: Mesh, surfaces: impl IntoIterator<Item = Surface>) -> Result<Self, GeometryError> {
+        if !mesh.vertices.iter().all(|vertex| vertex.is_finite()) {
+            return Err(GeometryError::NotFinite);
+        }
+        mesh.tidy();
+        if mesh.triangles.is_empty() {
+            return Err(GeometryError::NoFaces);
+        }
+        let by_name: HashMap<String, Surface> =
+            surfaces.into_iter().map(|surface| (surface.name.clone(), surface)).collect();
+        let surface =
+            |name: &String| by_name.get(name).cloned().ok_or_else(|| GeometryError::NoMaterial { name: name.clone() });
+        let surfaces = mesh.surface_names.iter().map(surface).collect::<Result<_, _>>()?;
+        Ok(Self { mesh, surfaces, air: Air::default(), camera: None, positions: BTreeMap::new(), t30_s: None })
+    }
+
+    /// A box with a corner at the origin. Its surfaces are `floor`, `ceiling`, `west` (x = 0), `east`, `south` (y = 0)
+    /// and `north`.
+    pub fn shoebox(size: Vec3, material: &Material) -> Result<Self, GeometryError> {
+        Self::from_shell(plan::shoebox(size)?, material)
+    }
+
+    /// An outline raised from z = 0. Its surfaces are `floor`, `ceiling`, and `wall_1` from the first corner on.
+    pub fn floor_plan(outline: &[Vec2], height: f32, material: &Material) -> Result<Self, GeometryError> {
+        Self::from_shell(plan::floor_plan(outline, height)?, material)
+    }
+
+    fn from_shell((mesh, classes): Shell, material: &Material) -> Result<Self, GeometryError> {
+        check_size(mesh.bounds().size())?;
+        let named = mesh.surface_names.iter().zip(classes);
+        let surfaces: Vec<_> = named.map(|(name, class)| Surface::new(name, Some(class), material.clone())).collect();
+        Self::from_mesh(mesh, surfaces)
+    }
+
+    pub fn surface(&self, name: &str) -> Option<&Surface> {
+        self.surfaces.iter().find(|surface| surface.name == name)
+    }
+
+    pub fn surface_mut(&mut self, name: &str) -> Option<&mut Surface> {
+        self.surfaces.iter_mut().find(|surface| surface.name == name)
+    }
+}
+
+pub(crate) fn check_size(size: Vec3) -> Result<(), GeometryError> {
+    let fits = size.min_element() >= SHORTEST_SIDE_M && size.max_element() <= LONGEST_SIDE_M;
+    if fits { Ok(()) } else { Err(GeometryError::Size { size }) }
+}
