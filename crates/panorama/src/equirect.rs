@@ -41,4 +41,27 @@ impl Equirect {
             (FRAC_PI_2 - elevation) * self.height as f32 / PI - 0.5,
         )
     }
+
+    /// The place in row-major order of a pixel that may lie beyond the seam or up to half a turn beyond a pole.
+    pub fn index(self, column: i32, row: i32) -> usize {
+        let (width, height) = (self.width as i32, self.height as i32);
+        let (column, row) = match row {
+            ..0 => (column + width / 2, -1 - row),
+            _ if row >= height => (column + width / 2, 2 * height - 1 - row),
+            _ => (column, row),
+        };
+        row as usize * width as usize + column.rem_euclid(width) as usize
+    }
+
+    /// The places of the four pixels around a point, with their weights in linear interpolation.
+    pub fn neighbours(self, pixel: Vec2) -> [(usize, f32); 4] {
+        let corner = pixel.floor();
+        let (Vec2 { x: right, y: down }, column, row) = (pixel - corner, corner.x as i32, corner.y as i32);
+        [
+            (self.index(column, row), (1.0 - right) * (1.0 - down)),
+            (self.index(column + 1, row), right * (1.0 - down)),
+            (self.index(column, row + 1), (1.0 - right) * down),
+            (self.index(column + 1, row + 1), right * down),
+        ]
+    }
 }

@@ -1,5 +1,11 @@
 //! Panoramic pictures and their projections.
 
 mod equirect;
+mod photo;
+mod resize;
+mod rotate;
 
 pub use equirect::Equirect;
+pub use photo::{MAX_PIXELS, PhotoError, PhotoFault, is_panorama, read_panorama, read_photo};
+pub use resize::resize;
+pub use rotate::rotate;
