@@ -1,0 +1,113 @@
+//! Schroeder's backward integral, and the parameters that are read from it.
+
+use std::f64::consts::LOG10_E;
+
+use super::line::Line;
+use super::noise::Floor;
+use super::{Measure, Unavailable, decibels, from_decibels};
+
+/// ISO 3382-1 wants the noise 10 dB below the end of the evaluation range: 45 dB down for T30, 35 dB for T20.
+const HEADROOM_DB: f64 = 10.0;
+/// Energy ratios need the curve this far down, so that no more than a tenth of the energy is extrapolated.
+const RATIO_RANGE_DB: f64 = 10.0;
+/// Late energy below this share of the whole is the filter's ringing or rounding.
+const LEAST_LATE_SHARE: f64 = 1e-10;
+/// A line is fitted to at most about this many points of the curve, which is smooth.
+const FIT_POINTS: usize = 2000;
+
+/// The part of the decay curve to which a line is fitted.
+#[derive(Clone, Copy)]
+pub(super) struct DecayRange {
+    from_db: f64,
+    to_db: f64,
+}
+
+impl DecayRange {
+    /// Starts just under 0 dB, to leave out the level stretch before the band's sound has come through the filter.
+    pub const EARLY: Self = Self { from_db: -0.1, to_db: -10.1 };
+    pub const T20: Self = Self { from_db: -5.0, to_db: -25.0 };
+    pub const T30: Self = Self { from_db: -5.0, to_db: -35.0 };
+}
+
+pub(super) struct DecayCurve {
+    rate: f64,
+    /// The share of the energy that is still to come at each frame. It never rises.
+    remaining: Vec<f64>,
+    /// The time constant, in frames, of the energy after the last frame.
+    tail_frames: f64,
+}
+
+impl DecayCurve {
+    /// For a response that is complete and free of noise.
+    pub fn of_whole(energy: &[f64], rate: u32) -> Self {
+        Self::integrate(energy.iter().copied(), rate, 0.0, 0.0)
+    }
+
+    /// Integrates up to the floor, and adds what the decay would have brought after it (ISO 3382-1, 5.3.3).
+    pub fn above_floor(energy: &[f64], rate: u32, floor: &Floor) -> Result<Self, Unavailable> {
+        let tail_frames = floor.late_decay.frames_to_fall(10.0 * LOG10_E);
+        let tail = from_decibels(floor.late_decay.level_at(floor.frame as f64)) * tail_frames;
+        let curve =
+            Self::integrate(energy[..floor.frame].iter().map(|value| value - floor.noise), rate, tail, tail_frames);
+        if curve.range_db() > 0.0 { Ok(curve) } else { Err(Unavailable::NoDecay) }
+    }
+
+    fn integrate(energy: impl DoubleEndedIterator<Item = f64>, rate: u32, tail: f64, tail_frames: f64) -> Self {
+        let (mut remaining, mut sum, mut highest) = (vec![tail], tail, tail);
+        for value in energy.rev() {
+            sum += value;
+            highest = highest.max(sum);
+            remaining.push(highest);
+        }
+        remaining.reverse();
+        remaining.iter_mut().for_each(|value| *value /= highest.max(f64::MIN_POSITIVE));
+        Self { rate: f64::from(rate), remaining, tail_frames }
+    }
+
+    fn last(&self) -> f64 {
+        self.remaining[self.remaining.len() - 1]
+    }
+
+    pub fn range_db(&self) -> f64 {
+        decibels(self.remaining[0]) - decibels(self.last())
+    }
+
+    fn require_range(&self, needed_db: f64) -> Result<(), Unavailable> {
+        let (found_db, needed_db) = (self.range_db().floor(), needed_db.floor());
+        if found_db < needed_db { Err(Unavailable::TooLittleDecay { found_db, needed_db }) } else { Ok(()) }
+    }
+
+    pub fn decay_time_s(&self, range: DecayRange) -> Measure {
+        self.require_range(HEADROOM_DB - range.to_db)?;
+        let frame_at = |level_db| self.remaining.partition_point(|&share| share > from_decibels(level_db));
+        let frames = frame_at(range.from_db)..frame_at(range.to_db);
+        let stride = frames.len() / FIT_POINTS + 1;
+        let line = Line::fit(frames.step_by(stride).map(|frame| (frame as f64, decibels(self.remaining[frame]))));
+        Ok(line.ok_or(Unavailable::FasterThanFilter)?.frames_to_fall(60.0) / self.rate)
+    }
+
+    fn late_share(&self, limit_s: f64) -> Option<f64> {
+        self.remaining.get((limit_s * self.rate).round() as usize).copied()
+    }
+
+    pub fn clarity_db(&self, limit_s: f64) -> Measure {
+        self.require_range(RATIO_RANGE_DB)?;
+        match self.late_share(limit_s) {
+            Some(late) if late >= 1.0 => Err(Unavailable::NoDecay),
+            Some(late) if late > LEAST_LATE_SHARE => Ok(decibels((1.0 - late) / late)),
+            _ => Err(Unavailable::NoLateSound { limit_ms: 1e3 * limit_s }),
+        }
+    }
+
+    pub fn early_share(&self, limit_s: f64) -> Measure {
+        self.require_range(RATIO_RANGE_DB)?;
+        let frames_past_end = limit_s * self.rate - (self.remaining.len() - 1) as f64;
+        Ok(1.0 - self.late_share(limit_s).unwrap_or_else(|| self.last() * (-frames_past_end / self.tail_frames).exp()))
+    }
+
+    /// By parts, the first moment of the energy is the area under the curve.
+    pub fn centre_time_s(&self) -> Measure {
+        self.require_range(RATIO_RANGE_DB)?;
+        Ok((self.remaining[1..].iter().sum::<f64>() + self.last() * self.tail_frames) / self.rate)
+    }
+}

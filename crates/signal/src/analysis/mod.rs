@@ -1,0 +1,138 @@
+//! Room acoustic parameters of an impulse response, by ISO 3382-1.
+
+mod curve;
+mod line;
+mod noise;
+
+use self::curve::{DecayCurve, DecayRange};
+use crate::{Band, OctaveFilter, PerBand};
+
+/// ISO 3382-1 starts a response where it first comes within 20 dB of its peak.
+const ONSET_RATIO: f32 = 0.1;
+/// Long enough for the lowest octave filter to ring out.
+const RINGING_S: f64 = 0.3;
+/// A decay must be this much longer than the filter's own to say anything about the room.
+const FILTER_MARGIN: f64 = 1.1;
+
+/// Why a parameter has no value.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Unavailable {
+    #[error("the channel is silent")]
+    Silent,
+    #[error("the band lies above half the sample rate")]
+    AboveNyquist,
+    #[error("no decay stands out from the noise")]
+    NoDecay,
+    #[error(
+        "the response decays by only {found_db:.0} dB before it ends or meets the noise; {needed_db:.0} dB are needed"
+    )]
+    TooLittleDecay { found_db: f64, needed_db: f64 },
+    #[error("the response holds only separate pulses, and no reverberation")]
+    NoReverberation,
+    #[error("the decay is too short to tell from the octave filter's own")]
+    FasterThanFilter,
+    #[error("no sound can be measured after {limit_ms:.0} ms")]
+    NoLateSound { limit_ms: f64 },
+}
+
+/// A parameter's value, or the reason why it cannot be had.
+pub type Measure = Result<f64, Unavailable>;
+
+/// The parameters of one channel in one band.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Parameters {
+    /// Early decay time: the slope from 0 to −10 dB, as the time for 60 dB.
+    pub edt_s: Measure,
+    /// Reverberation time from the slope between −5 and −25 dB.
+    pub t20_s: Measure,
+    /// Reverberation time from the slope between −5 and −35 dB.
+    pub t30_s: Measure,
+    /// Clarity: the energy of the first 50 ms against the rest.
+    pub c50_db: Measure,
+    /// Clarity: the energy of the first 80 ms against the rest.
+    pub c80_db: Measure,
+    /// Definition: the share of the energy in the first 50 ms, from 0 to 1.
+    pub d50: Measure,
+    /// The centre of gravity of the energy, after the onset.
+    pub centre_time_s: Measure,
+    /// How far the decay curve falls before the response ends or meets the noise.
+    pub decay_range_db: Measure,
+}
+
+impl Parameters {
+    fn unavailable(reason: Unavailable) -> Self {
+        let none = Err(reason);
+        Self {
+            edt_s: none,
+            t20_s: none,
+            t30_s: none,
+            c50_db: none,
+            c80_db: none,
+            d50: none,
+            centre_time_s: none,
+            decay_range_db: none,
+        }
+    }
+}
+
+/// The frame at which a response starts, or `None` if it is silent.
+pub fn onset(response: &[f32]) -> Option<usize> {
+    let peak = response.iter().fold(0f32, |peak, sample| peak.max(sample.abs()));
+    response.iter().position(|sample| sample.abs() > ONSET_RATIO * peak)
+}
+
+/// The parameters of one channel in every octave.
+pub fn analyze(response: &[f32], rate: u32) -> PerBand<Parameters> {
+    PerBand::from_fn(|band| analyze_band(response, rate, band))
+}
+
+/// The parameters of one channel in one octave.
+pub fn analyze_band(response: &[f32], rate: u32, band: Band) -> Parameters {
+    measure(response, rate, band).unwrap_or_else(Parameters::unavailable)
+}
+
+fn measure(response: &[f32], rate: u32, band: Band) -> Result<Parameters, Unavailable> {
+    let filter = OctaveFilter::new(band, rate).ok_or(Unavailable::AboveNyquist)?;
+    let start = onset(response).ok_or(Unavailable::Silent)?;
+    // Digital silence at the end is padding, and would hide the noise floor.
+    let response = &response[..response.iter().rposition(|&sample| sample != 0.0).map_or(0, |last| last + 1)];
+    let rung_out =
+        |signal: &[f32]| filter.apply(&[signal, &vec![0.0; (RINGING_S * f64::from(rate)) as usize]].concat());
+
+    let is_pulses = noise::is_separate_pulses(&response[start..], rate);
+    let curve = if is_pulses {
+        DecayCurve::of_whole(&squared(&rung_out(response)[start..]), rate)
+    } else {
+        let energy = squared(&filter.apply(response)[start..]);
+        let floor = noise::find_floor(&energy, rate, band).ok_or(Unavailable::NoDecay)?;
+        DecayCurve::above_floor(&energy, rate, &floor)?
+    };
+    let filter_curve = DecayCurve::of_whole(&squared(&rung_out(&[1.0])), rate);
+    let decay_time = |range: DecayRange| match curve.decay_time_s(range) {
+        _ if is_pulses => Err(Unavailable::NoReverberation),
+        Ok(time) if time < FILTER_MARGIN * filter_curve.decay_time_s(range)? => Err(Unavailable::FasterThanFilter),
+        measure => measure,
+    };
+    Ok(Parameters {
+        edt_s: decay_time(DecayRange::EARLY),
+        t20_s: decay_time(DecayRange::T20),
+        t30_s: decay_time(DecayRange::T30),
+        c50_db: curve.clarity_db(0.05),
+        c80_db: curve.clarity_db(0.08),
+        d50: curve.early_share(0.05),
+        centre_time_s: curve.centre_time_s(),
+        decay_range_db: if is_pulses { Err(Unavailable::NoReverberation) } else { Ok(curve.range_db()) },
+    })
+}
+
+fn squared(samples: &[f32]) -> Vec<f64> {
+    samples.iter().map(|&sample| f64::from(sample).powi(2)).collect()
+}
+
+fn decibels(energy: f64) -> f64 {
+    10.0 * energy.max(f64::MIN_POSITIVE).log10()
+}
+
+fn from_decibels(level_db: f64) -> f64 {
+    10f64.powf(level_db / 10.0)
+}

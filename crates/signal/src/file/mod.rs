@@ -1,0 +1,161 @@
+//! Audio files, whole or piece by piece.
+
+mod compressed;
+mod wav_reader;
+mod wav_writer;
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use self::compressed::CompressedReader;
+use self::wav_reader::WavReader;
+pub use self::wav_writer::{SampleFormat, WavWriter};
+use crate::{Audio, RATES_HZ};
+
+/// Float files may pass full scale, some by the range of a 32-bit integer. Beyond that, the bytes are not sound.
+const LARGEST_SAMPLE: f32 = 1e10;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub struct AudioError {
+    pub path: PathBuf,
+    pub problem: AudioProblem,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum AudioProblem {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    #[error("the file holds no samples")]
+    Empty,
+    #[error("this is not audio in a known format; give WAV, AIFF, FLAC, MP3, Ogg Vorbis or M4A")]
+    NotAudio,
+    #[error("{0} cannot be decoded; convert the file to PCM or float WAV, or to FLAC")]
+    Unsupported(String),
+    #[error("the file is damaged ({0}); copy or export it again")]
+    Damaged(String),
+    #[error("the file is cut off after {found_s:.2} s of {promised_s:.2} s; copy or export it again")]
+    CutOff { found_s: f64, promised_s: f64 },
+    #[error("channel {channel} has the sample {value:e} at {time_s:.3} s, which is not sound; mend or export it again")]
+    BadSample { channel: usize, time_s: f64, value: f32 },
+    #[error("a sample rate of {0} Hz is outside the range from {min} to {max} Hz", min = RATES_HZ.start(), max = RATES_HZ.end())]
+    Rate(u32),
+    #[error("a WAV file cannot hold {0} channels")]
+    ChannelCount(usize),
+    #[error("the sound passes full scale, so integer samples would clip; lower its level or write float")]
+    WouldClip,
+}
+
+impl AudioProblem {
+    fn at(self, path: &Path) -> AudioError {
+        AudioError { path: path.to_owned(), problem: self }
+    }
+}
+
+/// What a file's header says.
+#[derive(Clone, Copy)]
+struct Header {
+    rate: u32,
+    channel_count: usize,
+    frames: Option<u64>,
+}
+
+impl Header {
+    fn cut_off(self, found: u64, promised: u64) -> AudioProblem {
+        let seconds = |frames| frames as f64 / f64::from(self.rate);
+        AudioProblem::CutOff { found_s: seconds(found), promised_s: seconds(promised) }
+    }
+}
+
+enum Decoder {
+    Wav(WavReader),
+    Compressed(CompressedReader),
+}
+
+/// Reads a file of any length piece by piece. The format is told from its contents.
+pub struct AudioReader {
+    path: PathBuf,
+    header: Header,
+    decoder: Decoder,
+    frames_read: u64,
+}
+
+impl AudioReader {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, AudioError> {
+        let path = path.as_ref();
+        let (header, decoder) = open_decoder(path).map_err(|problem| problem.at(path))?;
+        Ok(Self { path: path.to_owned(), header, decoder, frames_read: 0 })
+    }
+
+    pub fn rate(&self) -> u32 {
+        self.header.rate
+    }
+
+    pub fn channel_count(&self) -> usize {
+        self.header.channel_count
+    }
+
+    /// The length, if the file states it. For a compressed file it may be an estimate.
+    pub fn frames(&self) -> Option<u64> {
+        self.header.frames
+    }
+
+    /// The next few thousand frames, or `None` at the end. Every sample is finite.
+    pub fn next_piece(&mut self) -> Result<Option<Audio>, AudioError> {
+        self.decode_piece().map_err(|problem| problem.at(&self.path))
+    }
+
+    fn decode_piece(&mut self) -> Result<Option<Audio>, AudioProblem> {
+        let channels = match &mut self.decoder {
+            Decoder::Wav(reader) => reader.next_piece()?,
+            Decoder::Compressed(reader) => reader.next_piece(self.header, self.frames_read)?,
+        };
+        let Some(channels) = channels else {
+            return if self.frames_read == 0 { Err(AudioProblem::Empty) } else { Ok(None) };
+        };
+        let piece = Audio::new(self.rate(), channels);
+        check_samples(&piece, self.frames_read)?;
+        self.frames_read += piece.frames() as u64;
+        Ok(Some(piece))
+    }
+}
+
+fn open_decoder(path: &Path) -> Result<(Header, Decoder), AudioProblem> {
+    let mut file = BufReader::new(File::open(path)?);
+    let (header, decoder) = match file.fill_buf()? {
+        [] => return Err(AudioProblem::Empty),
+        start if wav_reader::is_wav(start) => WavReader::open(file).map(|(header, wav)| (header, Decoder::Wav(wav)))?,
+        _ => CompressedReader::open(File::open(path)?).map(|(header, other)| (header, Decoder::Compressed(other)))?,
+    };
+    if RATES_HZ.contains(&header.rate) { Ok((header, decoder)) } else { Err(AudioProblem::Rate(header.rate)) }
+}
+
+fn check_samples(piece: &Audio, first_frame: u64) -> Result<(), AudioProblem> {
+    for (index, samples) in piece.channels().iter().enumerate() {
+        if let Some(frame) = samples.iter().position(|sample| sample.is_nan() || sample.abs() > LARGEST_SAMPLE) {
+            let time_s = (first_frame + frame as u64) as f64 / f64::from(piece.rate());
+            return Err(AudioProblem::BadSample { channel: index + 1, time_s, value: samples[frame] });
+        }
+    }
+    Ok(())
+}
+
+impl Audio {
+    /// Reads a whole WAV, RF64, AIFF, FLAC, MP3, Ogg Vorbis or M4A file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Audio, AudioError> {
+        let mut reader = AudioReader::open(path)?;
+        let mut audio = Audio::silence(reader.rate(), reader.channel_count(), 0);
+        while let Some(piece) = reader.next_piece()? {
+            audio.append(&piece);
+        }
+        Ok(audio)
+    }
+
+    /// Writes a WAV file, or RF64 past 4 GB.
+    pub fn write_wav(&self, path: impl AsRef<Path>, format: SampleFormat) -> Result<(), AudioError> {
+        let mut writer = WavWriter::create(path, self.rate(), self.channel_count(), format)?;
+        writer.write(self)?;
+        writer.finish()
+    }
+}

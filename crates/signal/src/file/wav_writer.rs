@@ -1,0 +1,190 @@
+//! Writing WAV, which becomes RF64 (EBU Tech 3306) when it passes 4 GB.
+
+use std::fs::File;
+use std::io::{BufWriter, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use super::{AudioError, AudioProblem, check_samples};
+use crate::{Audio, RATES_HZ};
+
+pub(super) const TAG_PCM: u16 = 1;
+pub(super) const TAG_FLOAT: u16 = 3;
+pub(super) const TAG_EXTENSIBLE: u16 = 0xFFFE;
+/// The GUID of an extensible format is its tag followed by these bytes.
+const GUID_TAIL: [u8; 14] = [0, 0, 0, 0, 0x10, 0, 0x80, 0, 0, 0xAA, 0, 0x38, 0x9B, 0x71];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SampleFormat {
+    #[default]
+    Float32,
+    Int24,
+    /// With triangular dither, so that a fading tail turns into noise and not into distortion.
+    Int16,
+}
+
+impl SampleFormat {
+    fn bytes(self) -> usize {
+        match self {
+            Self::Float32 => 4,
+            Self::Int24 => 3,
+            Self::Int16 => 2,
+        }
+    }
+}
+
+/// Writes a WAV file piece by piece. Its channels are not assigned to loudspeakers.
+pub struct WavWriter {
+    path: PathBuf,
+    file: BufWriter<File>,
+    layout: Layout,
+    frames: u64,
+    dither: fastrand::Rng,
+}
+
+impl WavWriter {
+    pub fn create(
+        path: impl AsRef<Path>,
+        rate: u32,
+        channel_count: usize,
+        format: SampleFormat,
+    ) -> Result<Self, AudioError> {
+        let (path, layout) = (path.as_ref(), Layout { rate, channel_count, format });
+        let file = layout.start(path).map_err(|problem| problem.at(path))?;
+        Ok(Self { path: path.to_owned(), file, layout, frames: 0, dither: fastrand::Rng::with_seed(0) })
+    }
+
+    /// Fails on a sample that is not finite, or that an integer format would clip.
+    ///
+    /// # Panics
+    /// If the piece has another rate or number of channels than the file.
+    pub fn write(&mut self, piece: &Audio) -> Result<(), AudioError> {
+        assert_eq!((piece.rate(), piece.channel_count()), (self.layout.rate, self.layout.channel_count));
+        self.encode(piece).map_err(|problem| problem.at(&self.path))
+    }
+
+    /// Fills in the header, without which the file counts as empty.
+    pub fn finish(mut self) -> Result<(), AudioError> {
+        let mut close = || {
+            let data_bytes = self.frames * self.layout.frame_bytes() as u64;
+            self.file.write_all(&[0][..data_bytes as usize % 2])?;
+            self.file.rewind()?;
+            self.file.write_all(&self.layout.header(self.frames))?;
+            self.file.flush()
+        };
+        close().map_err(|error| AudioProblem::Io(error).at(&self.path))
+    }
+
+    fn encode(&mut self, piece: &Audio) -> Result<(), AudioProblem> {
+        check_samples(piece, self.frames)?;
+        if self.layout.format != SampleFormat::Float32 && piece.peak() > 1.0 {
+            return Err(AudioProblem::WouldClip);
+        }
+        for frame in 0..piece.frames() {
+            for sample in piece.channels().iter().map(|channel| channel[frame]) {
+                match self.layout.format {
+                    SampleFormat::Float32 => self.file.write_all(&sample.to_le_bytes())?,
+                    SampleFormat::Int24 => {
+                        let steps = ((sample * 8_388_608.0).round() as i32).min(8_388_607);
+                        self.file.write_all(&steps.to_le_bytes()[..3])?;
+                    }
+                    SampleFormat::Int16 => {
+                        let dither = if sample == 0.0 { 0.0 } else { self.dither.f32() - self.dither.f32() };
+                        self.file.write_all(&((sample * 32_768.0 + dither).round() as i16).to_le_bytes())?;
+                    }
+                }
+            }
+        }
+        self.frames += piece.frames() as u64;
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Layout {
+    rate: u32,
+    channel_count: usize,
+    format: SampleFormat,
+}
+
+impl Layout {
+    fn frame_bytes(self) -> usize {
+        self.channel_count * self.format.bytes()
+    }
+
+    fn start(self, path: &Path) -> Result<BufWriter<File>, AudioProblem> {
+        if !RATES_HZ.contains(&self.rate) {
+            return Err(AudioProblem::Rate(self.rate));
+        }
+        if !(1..=usize::from(u16::MAX)).contains(&self.frame_bytes()) {
+            return Err(AudioProblem::ChannelCount(self.channel_count));
+        }
+        let mut file = BufWriter::with_capacity(1 << 16, File::create(path)?);
+        file.write_all(&self.header(0))?;
+        Ok(file)
+    }
+
+    /// Everything before the first sample. Its length is the same for any number of frames.
+    fn header(self, frames: u64) -> Vec<u8> {
+        let chunk = |name: &[u8], body: &[u8]| [name, &(body.len() as u32).to_le_bytes(), body].concat();
+        let narrow = |number: u64| u32::try_from(number).unwrap_or(u32::MAX).to_le_bytes();
+        let mut description = chunk(b"fmt ", &self.format_fields());
+        if self.format == SampleFormat::Float32 {
+            description.extend(chunk(b"fact", &narrow(frames)));
+        }
+        const DS64_BYTES: usize = 28;
+        let data_bytes = frames * self.frame_bytes() as u64;
+        let riff_bytes = (4 + 8 + DS64_BYTES + description.len() + 8) as u64 + data_bytes.next_multiple_of(2);
+        if riff_bytes < u64::from(u32::MAX) {
+            let reserved = chunk(b"JUNK", &[0; DS64_BYTES]);
+            [b"RIFF", &narrow(riff_bytes)[..], b"WAVE", &reserved, &description, b"data", &narrow(data_bytes)].concat()
+        } else {
+            let sizes = [riff_bytes, data_bytes, frames, 0].map(u64::to_le_bytes).concat();
+            let (sizes, see_sizes) = (chunk(b"ds64", &sizes[..DS64_BYTES]), u32::MAX.to_le_bytes());
+            [b"RF64", &see_sizes[..], b"WAVE", &sizes, &description, b"data", &see_sizes].concat()
+        }
+    }
+
+    fn format_fields(self) -> Vec<u8> {
+        let tag = if self.format == SampleFormat::Float32 { TAG_FLOAT } else { TAG_PCM };
+        let is_extensible = self.channel_count > 2;
+        let bits = (8 * self.format.bytes() as u16).to_le_bytes();
+        let mut fields = Vec::new();
+        fields.extend(if is_extensible { TAG_EXTENSIBLE } else { tag }.to_le_bytes());
+        fields.extend((self.channel_count as u16).to_le_bytes());
+        fields.extend(self.rate.to_le_bytes());
+        fields.extend(self.rate.saturating_mul(self.frame_bytes() as u32).to_le_bytes());
+        fields.extend((self.frame_bytes() as u16).to_le_bytes());
+        fields.extend(bits);
+        if is_extensible {
+            let no_loudspeakers = 0u32.to_le_bytes();
+            fields.extend([&22u16.to_le_bytes()[..], &bits, &no_loudspeakers, &tag.to_le_bytes(), &GUID_TAIL].concat());
+        } else if tag == TAG_FLOAT {
+            fields.extend(0u16.to_le_bytes());
+        }
+        fields
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::AudioReader;
+
+    /// Other systems would fill the 5 GB hole with real zeros.
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_file_past_four_gigabytes_is_rf64() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("long.wav");
+        let mut writer = WavWriter::create(&path, 48_000, 64, SampleFormat::Float32).unwrap();
+        writer.frames = 20_000_000;
+        writer.file.seek_relative(20_000_000 * 256).unwrap();
+        writer.write(&Audio::silence(48_000, 64, 5)).unwrap();
+        writer.finish().unwrap();
+
+        let mut start = [0; 16];
+        std::io::Read::read_exact(&mut File::open(&path).unwrap(), &mut start).unwrap();
+        assert_eq!(&start, b"RF64\xff\xff\xff\xffWAVEds64");
+        assert_eq!(AudioReader::open(&path).unwrap().frames(), Some(20_000_005));
+    }
+}
