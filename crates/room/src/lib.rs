@@ -2,15 +2,21 @@
 
 mod air;
 mod class;
+mod file;
+mod import;
 pub mod material;
 mod mesh;
+mod naming;
 mod plan;
 pub mod raycast;
 mod room;
 mod spelling;
+mod text;
 
 pub use air::Air;
 pub use class::Class;
+pub use file::{ROOM_FILE_NAME, RoomError, RoomFile};
+pub use import::MeshError;
 pub use material::{Material, UnknownMaterial};
 pub use mesh::{Bounds, Mesh, Triangle};
 pub use room::{Camera, GeometryError, LONGEST_SIDE_M, Room, SHORTEST_SIDE_M, Surface};

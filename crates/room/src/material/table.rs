@@ -52,8 +52,13 @@ impl BuiltIn {
 
 /// Half the root of depth over wavelength, the law that the BRAS benchmark's estimates follow. Even a smooth surface
 /// has edges and is not quite plane, so it scatters 5 %.
-pub(crate) fn scattering_of_relief(depth_m: f32) -> PerBand {
+fn scattering_of_relief(depth_m: f32) -> PerBand {
     PerBand::from_fn(|band| (0.5 * (depth_m * band.centre_hz() as f32 / 343.0).sqrt()).clamp(0.05, 0.9))
+}
+
+/// The scattering of a material that gives none: that of a wall with a little relief.
+pub(crate) fn usual_scattering() -> PerBand {
+    scattering_of_relief(RELIEF)
 }
 
 const FLAT: f32 = 0.005;

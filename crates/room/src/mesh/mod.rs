@@ -1,10 +1,13 @@
 //! Triangles, each on a named surface.
 
 mod build;
+mod patch;
 mod tidy;
 
 use glam::Vec3;
 use serde::Serialize;
+
+pub(crate) use patch::Rectangle;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Triangle {

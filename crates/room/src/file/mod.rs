@@ -1,0 +1,160 @@
+//! The room file.
+
+mod additions;
+mod bare_mesh;
+mod geometry;
+mod materials;
+mod node;
+mod save;
+mod settings;
+mod surfaces;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use self::node::{Fault, Node};
+use crate::import::Format;
+use crate::{GeometryError, MeshError, Room, text};
+
+/// The name of the room file within a room's folder.
+pub const ROOM_FILE_NAME: &str = "room.toml";
+const FORMAT: u32 = 1;
+const MOST_BYTES: u64 = 16 << 20;
+const LONGEST_QUOTE: usize = 160;
+const TOP_VALUES: [&str; 3] = ["format", "t30_s", "class_materials"];
+const TOP_TABLES: [&str; 9] =
+    ["geometry", "air", "surfaces", "materials", "positions", "camera", "openings", "panels", "boxes"];
+
+#[derive(Debug, thiserror::Error)]
+pub enum RoomError {
+    #[error("cannot read {}", path.display())]
+    Unreadable { path: PathBuf, source: io::Error },
+    #[error("cannot write {}", path.display())]
+    Unwritable { path: PathBuf, source: io::Error },
+    #[error("{} is not a room; give a {ROOM_FILE_NAME}, a folder that holds one, or an OBJ, glTF, PLY or STL mesh", path.display())]
+    NotARoom { path: PathBuf },
+    #[error("{}, line {line}: {message}\n{line:>5} | {quote}", path.display())]
+    Invalid { path: PathBuf, line: usize, quote: String, message: String },
+    #[error("cannot use the mesh {}", path.display())]
+    Mesh { path: PathBuf, source: MeshError },
+    #[error("cannot use the mesh {}", path.display())]
+    Geometry { path: PathBuf, source: GeometryError },
+    #[error("{}: {doubt} Write this as {ROOM_FILE_NAME} beside it, check it, and open that:\n\n{template}", path.display())]
+    NeedsRoomFile { path: PathBuf, doubt: String, template: String },
+    #[error("the surface name {name:?} cannot be saved: it must be one line, with no space at either end")]
+    UnsavableName { name: String },
+}
+
+/// A room, and what opening it showed.
+#[derive(Clone, Debug)]
+pub struct RoomFile {
+    pub room: Room,
+    /// What was assumed, for the user to see.
+    pub warnings: Vec<String>,
+    /// Every file of the room, so that no output replaces one. The first is the room file, or the mesh given as one.
+    pub inputs: Vec<PathBuf>,
+}
+
+/// What is gathered while a file is read.
+struct Reading {
+    /// Paths in the file are relative to this.
+    folder: PathBuf,
+    warnings: Vec<String>,
+    inputs: Vec<PathBuf>,
+}
+
+impl Room {
+    /// As [`RoomFile::open`], without the warnings.
+    pub fn load(path: impl AsRef<Path>) -> Result<Room, RoomError> {
+        RoomFile::open(path).map(|file| file.room)
+    }
+}
+
+impl RoomFile {
+    /// Opens a room file, a folder that holds `room.toml`, or a mesh.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, RoomError> {
+        let given = path.as_ref();
+        let not_a_room = || RoomError::NotARoom { path: given.to_owned() };
+        let path = if given.is_dir() { given.join(ROOM_FILE_NAME) } else { given.to_owned() };
+        if given.is_dir() && !path.exists() {
+            return Err(not_a_room());
+        }
+        if Format::of(&path).is_some() {
+            return bare_mesh::open(&path);
+        }
+        let unreadable = |source| RoomError::Unreadable { path: path.clone(), source };
+        let bytes = text::read_at_most(&path, MOST_BYTES).map_err(unreadable)?.ok_or_else(not_a_room)?;
+        let text = text::decode(&bytes);
+        if text.contains('\0') {
+            return Err(not_a_room());
+        }
+        Self::parse(&text, &path)
+    }
+
+    /// Reads the text of a room file as though it lay at `path`.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, RoomError> {
+        let folder = path.parent().unwrap_or(path).to_owned();
+        let mut reading = Reading { folder, warnings: Vec::new(), inputs: vec![path.to_owned()] };
+        match read_room(text, &mut reading) {
+            Ok(room) => Ok(Self { room, warnings: reading.warnings, inputs: reading.inputs }),
+            Err(Fault { at, message }) => {
+                let line = 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
+                let quote = text.lines().nth(line - 1).unwrap_or_default().chars().take(LONGEST_QUOTE).collect();
+                Err(RoomError::Invalid { path: path.to_owned(), line, quote, message })
+            }
+        }
+    }
+}
+
+fn read_room(text: &str, reading: &mut Reading) -> Result<Room, Fault> {
+    let document = node::parse(text)?;
+    let root = Node::root(&document);
+    check_format(root)?;
+    let file = root.fields(&[&TOP_VALUES[..], &TOP_TABLES].concat())?;
+    let no_geometry = || root.fault("a room needs `[geometry]` with, for example, `shoebox = [6, 4, 3]` below it");
+    let geometry_node = file.get("geometry").ok_or_else(no_geometry)?;
+
+    let t30_s = file.optional("t30_s", settings::t30_s)?;
+    let library = materials::Library::read(&file, reading)?;
+    let mut geometry = geometry::read(geometry_node, reading)?;
+    let added = additions::read(&file, &mut geometry.mesh, &library, reading)?;
+    let surfaces = surfaces::assign(&file, &geometry, added, &library, reading)?;
+
+    let mut room = Room::from_mesh(geometry.mesh, surfaces).map_err(|error| geometry_node.fault(error))?;
+    room.t30_s = t30_s;
+    room.air = file.optional("air", settings::air)?.unwrap_or_default();
+    room.positions = file.optional("positions", settings::positions)?.unwrap_or_default();
+    room.camera = file.optional("camera", |node| settings::camera(node, reading))?;
+    Ok(room)
+}
+
+/// Comes before all else, since a newer file may have keys that are unknown here.
+fn check_format(root: Node) -> Result<(), Fault> {
+    let Some(node) = root.entries()?.into_iter().find(|entry| entry.key == "format") else { return Ok(()) };
+    match node.double()? {
+        format if format == f64::from(FORMAT) => Ok(()),
+        format if format > f64::from(FORMAT) => Err(node.fault(format!(
+            "this room has format {format}, which is newer than the format {FORMAT} that this panaural reads; \
+             update panaural"
+        ))),
+        _ => Err(node.expected(&FORMAT.to_string())),
+    }
+}
+
+/// Where a key belongs that is often typed under the wrong heading.
+fn home_of(key: &str) -> Option<&'static str> {
+    match key {
+        _ if TOP_VALUES.contains(&key) => Some("at the top of the file, above every [heading]"),
+        "shoebox" | "floor_plan" | "mesh" => Some("under [geometry]"),
+        "temperature_c" | "humidity_percent" => Some("under [air]"),
+        "source" | "listener" => Some("under [positions]"),
+        _ => None,
+    }
+}
+
+/// An error and its causes on one line.
+fn with_causes(error: &dyn std::error::Error) -> String {
+    let messages: Vec<String> =
+        std::iter::successors(Some(error), |error| error.source()).map(|e| e.to_string()).collect();
+    messages.join(": ")
+}

@@ -1,0 +1,192 @@
+//! TOML values that know their place in the file, read with messages for the person who typed them.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use glam::Vec3;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::spelling;
+
+/// No point of a room is further from the origin, since single precision then loses the millimetre.
+const FURTHEST_M: f32 = 10_000.0;
+
+/// What is wrong, and at which byte of the file.
+pub(super) struct Fault {
+    pub at: usize,
+    pub message: String,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Node<'a> {
+    pub key: &'a str,
+    value: &'a Spanned<DeValue<'a>>,
+}
+
+/// A table whose keys are all known.
+pub(super) struct Fields<'a> {
+    pub node: Node<'a>,
+    entries: Vec<Node<'a>>,
+}
+
+pub(super) fn parse(text: &str) -> Result<Spanned<DeValue<'_>>, Fault> {
+    match DeTable::parse(text) {
+        Ok(table) => Ok(Spanned::new(0..0, DeValue::Table(table.into_inner()))),
+        Err(error) => Err(Fault {
+            at: error.span().map_or(0, |span| span.start),
+            message: format!("this is not valid TOML: {}", error.message()),
+        }),
+    }
+}
+
+impl<'a> Node<'a> {
+    pub fn root(document: &'a Spanned<DeValue<'a>>) -> Self {
+        Self { key: "a room file", value: document }
+    }
+
+    pub fn fault(self, message: impl ToString) -> Fault {
+        Fault { at: self.value.span().start, message: message.to_string() }
+    }
+
+    pub fn expected(self, what: &str) -> Fault {
+        self.fault(format!("`{}` must be {what}", self.key))
+    }
+
+    pub fn is_table(self) -> bool {
+        self.value.get_ref().is_table()
+    }
+
+    pub fn is_text(self) -> bool {
+        self.value.get_ref().is_str()
+    }
+
+    pub fn is_list(self) -> bool {
+        self.value.get_ref().is_array()
+    }
+
+    /// The entries of a table, in the file's order.
+    pub fn entries(self) -> Result<Vec<Node<'a>>, Fault> {
+        let table = self.value.get_ref().as_table().ok_or_else(|| self.expected("a table of keys and values"))?;
+        let mut entries: Vec<_> = table.iter().map(|(key, value)| Node { key: key.get_ref(), value }).collect();
+        entries.sort_by_key(|entry| entry.value.span().start);
+        Ok(entries)
+    }
+
+    pub fn fields(self, known: &[&str]) -> Result<Fields<'a>, Fault> {
+        let entries = self.entries()?;
+        match entries.iter().find(|entry| !known.contains(&entry.key)) {
+            Some(entry) => Err(entry.unknown("key", known)),
+            None => Ok(Fields { node: self, entries }),
+        }
+    }
+
+    pub fn unknown(self, what: &str, known: &[&str]) -> Fault {
+        let advice = match super::home_of(self.key) {
+            Some(home) => format!("it belongs {home}"),
+            None => spelling::advice(self.key, known),
+        };
+        self.fault(format!("there is no {what} `{}` here; {advice}", self.key))
+    }
+
+    pub fn list(self) -> Result<Vec<Node<'a>>, Fault> {
+        let items = self.value.get_ref().as_array().ok_or_else(|| self.expected("a list in square brackets"))?;
+        Ok(items.iter().map(|value| Node { key: self.key, value }).collect())
+    }
+
+    pub fn text(self) -> Result<&'a str, Fault> {
+        self.value.get_ref().as_str().ok_or_else(|| self.expected("text in quotes"))
+    }
+
+    /// Rooms travel between systems, so a backslash separates folders on all of them.
+    pub fn path(self) -> Result<PathBuf, Fault> {
+        Ok(self.text()?.replace('\\', "/").into())
+    }
+
+    pub fn flag(self) -> Result<bool, Fault> {
+        self.value.get_ref().as_bool().ok_or_else(|| self.expected("true or false"))
+    }
+
+    pub fn choice<T: Copy>(self, choices: &[(&str, T)]) -> Result<T, Fault> {
+        let typed = self.text()?;
+        let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(typed.trim()));
+        chosen.map(|&(_, value)| value).ok_or_else(|| {
+            let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
+            self.fault(format!("`{}` cannot be `{typed}`; {}", self.key, spelling::advice(typed, &names)))
+        })
+    }
+
+    pub fn double(self) -> Result<f64, Fault> {
+        let number = match self.value.get_ref() {
+            DeValue::Float(number) => number.as_str().parse().ok(),
+            DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix()).ok().map(|n| n as f64),
+            DeValue::String(_) => return Err(self.expected("a number, with no quotes and no unit")),
+            _ => None,
+        };
+        number.filter(|&number| (number as f32).is_finite()).ok_or_else(|| self.expected("a finite number"))
+    }
+
+    pub fn number(self, range: RangeInclusive<f32>) -> Result<f32, Fault> {
+        let number = self.double()? as f32;
+        if !range.contains(&number) {
+            return Err(self.expected(&format!("from {} to {}, not {number}", range.start(), range.end())));
+        }
+        Ok(number)
+    }
+
+    pub fn numbers(self) -> Result<Vec<f32>, Fault> {
+        self.list()?.into_iter().map(|item| Ok(item.double()? as f32)).collect()
+    }
+
+    /// Exactly `N` numbers. `form` shows them in the message.
+    pub fn array<const N: usize>(self, form: &str) -> Result<[f64; N], Fault> {
+        let wrong = || self.expected(&format!("{N} numbers, {form}, with a point for decimals"));
+        let numbers = self.list().map_err(|_| wrong())?.into_iter().map(Node::double).collect::<Result<Vec<_>, _>>()?;
+        numbers.try_into().map_err(|_| wrong())
+    }
+
+    pub fn lengths<const N: usize>(self, form: &str) -> Result<[f32; N], Fault> {
+        let lengths = self.array(form)?.map(|length| length as f32);
+        match lengths.iter().find(|length| length.abs() > FURTHEST_M) {
+            Some(length) => Err(self.fault(format!("{length} m is too far for a room; is the unit right?"))),
+            None => Ok(lengths),
+        }
+    }
+
+    pub fn point(self) -> Result<Vec3, Fault> {
+        self.lengths("[x, y, z] in metres").map(Vec3::from)
+    }
+}
+
+impl<'a> Fields<'a> {
+    pub fn get(&self, key: &str) -> Option<Node<'a>> {
+        self.entries.iter().copied().find(|entry| entry.key == key)
+    }
+
+    pub fn require(&self, key: &str) -> Result<Node<'a>, Fault> {
+        self.get(key).ok_or_else(|| self.node.fault(format!("`{}` needs `{key}`", self.node.key)))
+    }
+
+    pub fn optional<T>(&self, key: &str, read: impl FnOnce(Node<'a>) -> Result<T, Fault>) -> Result<Option<T>, Fault> {
+        self.get(key).map(read).transpose()
+    }
+
+    /// The one of `keys` that is there, if any.
+    pub fn one_of(&self, keys: &[&str]) -> Result<Option<Node<'a>>, Fault> {
+        let mut given = self.entries.iter().filter(|entry| keys.contains(&entry.key));
+        match (given.next(), given.next()) {
+            (Some(first), Some(second)) => {
+                Err(second.fault(format!("give `{}` or `{}`, not both", first.key, second.key)))
+            }
+            (first, _) => Ok(first.copied()),
+        }
+    }
+
+    /// Refuses those of `keys` that are there, since they would do nothing beside `other`.
+    pub fn forbid(&self, keys: &[&str], other: Node) -> Result<(), Fault> {
+        match keys.iter().find_map(|key| self.get(key)) {
+            Some(entry) => Err(entry.fault(format!("`{}` does not go with `{}`", entry.key, other.key))),
+            None => Ok(()),
+        }
+    }
+}

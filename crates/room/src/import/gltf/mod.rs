@@ -1,0 +1,117 @@
+//! glTF 2.0, as JSON or GLB. Only geometry is read, so missing textures and unknown shading extensions do no harm.
+
+mod accessor;
+mod document;
+
+use std::borrow::Cow;
+
+use base64::Engine;
+use glam::{DMat4, DVec3};
+
+use self::document::{Document, Primitive, item};
+use super::{MOST_TRIANGLES, MeshError, Soup, malformed};
+
+/// The modes that draw faces are these two and, between them, the strip.
+const TRIANGLES: u32 = 4;
+const TRIANGLE_FAN: u32 = 6;
+const GEOMETRY_EXTENSIONS: [&str; 4] =
+    ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression", "EXT_mesh_gpu_instancing"];
+
+/// Reads a file that lies beside the glTF file.
+type ReadBeside<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, MeshError>;
+
+pub(super) fn read(bytes: &[u8], read_beside: ReadBeside) -> Result<Soup, MeshError> {
+    let (json, embedded) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, &[][..]) };
+    let document: Document = serde_json::from_str(crate::text::decode(json).trim_end_matches('\0'))
+        .map_err(|error| malformed(format!("it is not glTF 2.0: {error}")))?;
+    if let Some(name) = document.extensions_required.iter().find(|name| GEOMETRY_EXTENSIONS.contains(&name.as_str())) {
+        return Err(MeshError::Unsupported(format!("it needs {name}; export it without compression or instancing")));
+    }
+    let mut buffers = Vec::new();
+    for buffer in &document.buffers {
+        buffers.push(match &buffer.uri {
+            Some(uri) => Cow::Owned(read_uri(uri, read_beside)?),
+            None => Cow::Borrowed(embedded),
+        });
+    }
+
+    let mut soup = Soup::default();
+    let mut visited = vec![false; document.nodes.len()];
+    let mut pending: Vec<_> = document.roots()?.into_iter().rev().map(|root| (root, DMat4::IDENTITY)).collect();
+    while let Some((index, file_from_parent)) = pending.pop() {
+        let node = item(&document.nodes, index, "node")?;
+        if std::mem::replace(&mut visited[index], true) {
+            return Err(malformed(format!("node {index} is in the scene twice")));
+        }
+        let file_from_node = file_from_parent * node.parent_from_node();
+        pending.extend(node.children.iter().rev().map(|&child| (child, file_from_node)));
+        let Some(mesh) = node.mesh else { continue };
+        let mesh = item(&document.meshes, mesh, "mesh")?;
+        soup.groups.set(node.name.as_deref().or(mesh.name.as_deref()).unwrap_or_default());
+        for primitive in &mesh.primitives {
+            add_primitive(&mut soup, &document, &buffers, primitive, file_from_node)?;
+        }
+    }
+    Ok(soup)
+}
+
+fn add_primitive(
+    soup: &mut Soup,
+    document: &Document,
+    buffers: &[Cow<[u8]>],
+    primitive: &Primitive,
+    file_from_node: DMat4,
+) -> Result<(), MeshError> {
+    let mode = primitive.mode.unwrap_or(TRIANGLES);
+    let (Some(positions), TRIANGLES..=TRIANGLE_FAN) = (primitive.attributes.position, mode) else { return Ok(()) };
+    let name = match primitive.material {
+        Some(index) => {
+            item(&document.materials, index, "material")?.name.clone().unwrap_or(format!("material_{index}"))
+        }
+        None => String::new(),
+    };
+    soup.materials.set(&name);
+
+    let positions = accessor::read::<3>(document, buffers, positions)?;
+    let (first, count) = (soup.vertices.len() as u32, positions.len());
+    soup.vertices.extend(positions.into_iter().map(|point| file_from_node.transform_point3(DVec3::from(point))));
+    if soup.vertices.len() > 3 * MOST_TRIANGLES {
+        return Err(MeshError::TooLarge { most: 3 * MOST_TRIANGLES as u64, what: "vertices" });
+    }
+    let indices: Vec<usize> = match primitive.indices {
+        Some(indices) => accessor::read(document, buffers, indices)?.into_iter().map(|[at]| at as usize).collect(),
+        None => (0..count).collect(),
+    };
+    if indices.iter().any(|&index| index >= count) {
+        return Err(malformed("a face names a vertex that its mesh lacks"));
+    }
+    for start in (0..indices.len().saturating_sub(2)).step_by(if mode == TRIANGLES { 3 } else { 1 }) {
+        let corners = [if mode == TRIANGLE_FAN { 0 } else { start }, start + 1, start + 2];
+        soup.add_face(&corners.map(|corner| first + indices[corner] as u32))?;
+    }
+    Ok(())
+}
+
+/// The JSON chunk, and the binary chunk, which may be empty.
+fn split_glb(bytes: &[u8]) -> Result<(&[u8], &[u8]), MeshError> {
+    fn chunk(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+        let length = u32::from_le_bytes(*bytes.first_chunk()?);
+        bytes.get(8..)?.split_at_checked(length as usize)
+    }
+    let chunks = || {
+        let (json, rest) = chunk(bytes.get(12..)?)?;
+        Some((json, if rest.is_empty() { rest } else { chunk(rest)?.0 }))
+    };
+    chunks().ok_or_else(|| malformed("it is cut off"))
+}
+
+fn read_uri(uri: &str, read_beside: ReadBeside) -> Result<Vec<u8>, MeshError> {
+    if let Some((_, encoded)) = uri.strip_prefix("data:").and_then(|data| data.split_once(";base64,")) {
+        let decoded = base64::engine::general_purpose::STANDARD.decode(encoded);
+        decoded.map_err(|error| malformed(format!("an embedded buffer is damaged: {error}")))
+    } else if uri.contains(':') {
+        Err(MeshError::Unsupported("a buffer is neither embedded nor a file beside it; export it as .glb".into()))
+    } else {
+        read_beside(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
+    }
+}

@@ -1,0 +1,191 @@
+//! Polygons as a file has them, and their way into a [`Mesh`].
+
+use std::collections::HashMap;
+
+use glam::{DVec3, Vec3};
+
+use super::{MOST_FACE_CORNERS, MOST_SURFACES, MOST_TRIANGLES, MeshError, malformed};
+use crate::{Class, Mesh, Triangle};
+
+/// The surface of the faces that have no name where others have one.
+const UNNAMED: &str = "default";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Up {
+    Y,
+    Z,
+}
+
+impl Up {
+    /// From y up, as glTF has it, a quarter turn about x: the file's +z, toward the viewer, becomes -y.
+    pub fn world_from_file(self, point: DVec3) -> DVec3 {
+        match self {
+            Up::Y => DVec3::new(point.x, -point.z, point.y),
+            Up::Z => point,
+        }
+    }
+}
+
+/// What divides a mesh into surfaces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Naming {
+    Materials,
+    Groups,
+    /// Into `floor`, `ceiling` and `wall`, by slope and height.
+    Orientation,
+}
+
+/// Faces in the file's own frame and unit. Doubles keep the millimetres of a model that sits on a map.
+#[derive(Default)]
+pub(crate) struct Soup {
+    pub vertices: Vec<DVec3>,
+    corners: Vec<u32>,
+    faces: Vec<Face>,
+    pub(super) materials: Labels,
+    pub(super) groups: Labels,
+}
+
+struct Face {
+    corner_count: u32,
+    material: u32,
+    group: u32,
+}
+
+/// The names that faces have carried, and the name that the next face will carry.
+#[derive(Default)]
+pub(super) struct Labels {
+    index_of: HashMap<String, u32>,
+    next_name: String,
+    next_index: Option<u32>,
+}
+
+impl Labels {
+    pub fn set(&mut self, name: &str) {
+        name.trim().clone_into(&mut self.next_name);
+        self.next_index = None;
+    }
+
+    fn take(&mut self) -> u32 {
+        *self.next_index.get_or_insert_with(|| {
+            let name = if self.next_name.is_empty() { UNNAMED } else { &self.next_name };
+            let count = self.index_of.len() as u32;
+            *self.index_of.entry(name.to_owned()).or_insert(count)
+        })
+    }
+
+    fn has_names(&self) -> bool {
+        self.index_of.keys().any(|name| name != UNNAMED)
+    }
+
+    fn names(&self) -> Vec<String> {
+        let mut names = vec![String::new(); self.index_of.len()];
+        self.index_of.iter().for_each(|(name, &index)| names[index as usize].clone_from(name));
+        names
+    }
+}
+
+impl Soup {
+    /// Adds a face under the present material and group. One of fewer than three corners is passed over.
+    pub(super) fn add_face(&mut self, corners: &[u32]) -> Result<(), MeshError> {
+        if corners.len() > MOST_FACE_CORNERS {
+            return Err(MeshError::TooLarge { most: MOST_FACE_CORNERS as u64, what: "corners on one face" });
+        }
+        if corners.len() >= 3 {
+            let (material, group) = (self.materials.take(), self.groups.take());
+            self.faces.push(Face { corner_count: corners.len() as u32, material, group });
+            self.corners.extend(corners);
+        }
+        if self.corners.len() - 2 * self.faces.len() > MOST_TRIANGLES {
+            return Err(MeshError::TooLarge { most: MOST_TRIANGLES as u64, what: "triangles" });
+        }
+        Ok(())
+    }
+
+    pub(super) fn checked(self) -> Result<Self, MeshError> {
+        if self.faces.is_empty() {
+            let cloud = if self.vertices.is_empty() { "" } else { "; a point cloud must be meshed first" };
+            return Err(malformed(format!("it has no faces{cloud}")));
+        }
+        let count = self.vertices.len();
+        if self.corners.iter().any(|&corner| corner as usize >= count) {
+            return Err(malformed(format!("a face names a vertex beyond the {count} that there are; is it cut off?")));
+        }
+        if !self.used_vertices().all(DVec3::is_finite) {
+            return Err(malformed("a vertex is not a finite number"));
+        }
+        Ok(self)
+    }
+
+    fn used_vertices(&self) -> impl Iterator<Item = DVec3> {
+        self.corners.iter().map(|&corner| self.vertices[corner as usize])
+    }
+
+    /// The least and greatest coordinates.
+    pub fn extremes(&self) -> (DVec3, DVec3) {
+        let widen = |(min, max): (DVec3, DVec3), vertex| (min.min(vertex), max.max(vertex));
+        self.used_vertices().fold((DVec3::INFINITY, DVec3::NEG_INFINITY), widen)
+    }
+
+    /// By materials, unless the groups tell faces apart and the materials do not.
+    pub fn natural_naming(&self) -> Naming {
+        match (self.materials.has_names(), self.groups.has_names()) {
+            (true, true) if self.materials.index_of.len() == 1 && self.groups.index_of.len() > 1 => Naming::Groups,
+            (true, _) => Naming::Materials,
+            (false, true) => Naming::Groups,
+            (false, false) => Naming::Orientation,
+        }
+    }
+
+    /// The tidied mesh, with every vertex moved by `place`.
+    pub fn mesh(&self, naming: Naming, place: impl Fn(DVec3) -> DVec3) -> Result<Mesh, MeshError> {
+        let surface_names = match naming {
+            Naming::Materials => self.materials.names(),
+            Naming::Groups => self.groups.names(),
+            Naming::Orientation => vec![UNNAMED.to_owned()],
+        };
+        if surface_names.len() > MOST_SURFACES {
+            return Err(MeshError::TooLarge { most: MOST_SURFACES as u64, what: "surfaces" });
+        }
+        let vertices = self.vertices.iter().map(|&vertex| place(vertex).as_vec3()).collect();
+        let mut mesh = Mesh { vertices, triangles: Vec::with_capacity(self.faces.len()), surface_names };
+        let mut rest = self.corners.as_slice();
+        for face in &self.faces {
+            let corners;
+            (corners, rest) = rest.split_at(face.corner_count as usize);
+            let surface = match naming {
+                Naming::Materials => face.material,
+                Naming::Groups => face.group,
+                Naming::Orientation => 0,
+            };
+            if let Ok(corners) = corners.try_into() {
+                mesh.triangles.push(Triangle { corners, surface });
+            } else {
+                let outline: Vec<Vec3> = corners.iter().map(|&corner| mesh.vertices[corner as usize]).collect();
+                mesh.add_polygon(surface, &outline, &[]);
+            }
+        }
+        mesh.tidy();
+        if naming == Naming::Orientation {
+            name_by_orientation(&mut mesh);
+        }
+        Ok(mesh)
+    }
+}
+
+/// Level faces in the lowest sixth are floor, those under 60° in the upper half ceiling, and all else is wall.
+fn name_by_orientation(mesh: &mut Mesh) {
+    let bounds = mesh.bounds();
+    mesh.surface_names = [Class::Floor, Class::Ceiling, Class::Wall].map(|class| class.name().to_owned()).into();
+    let (floor, ceiling, wall) = (0, 1, 2);
+    for index in 0..mesh.triangles.len() {
+        let triangle = mesh.triangles[index];
+        let levelness = mesh.area_vector(&triangle).normalize().z.abs();
+        let height = (mesh.corners(&triangle).iter().sum::<Vec3>().z / 3.0 - bounds.min.z) / bounds.size().z;
+        mesh.triangles[index].surface = match () {
+            () if levelness > 0.8 && height < 1.0 / 6.0 => floor,
+            () if levelness > 0.5 && height > 0.5 => ceiling,
+            () => wall,
+        };
+    }
+    mesh.tidy();
+}
