@@ -9,6 +9,8 @@ use serde::Serialize;
 
 pub(crate) use patch::Rectangle;
 
+use crate::partition::Partition;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Triangle {
     pub corners: [u32; 3],
@@ -65,6 +67,21 @@ impl Mesh {
             areas[triangle.surface as usize] += f64::from(self.area_vector(triangle).length());
         }
         areas.into_iter().map(|area| area as f32).collect()
+    }
+
+    /// Whether the triangles hang together by shared edges, with two at every edge.
+    pub fn is_one_closed_shell(&self) -> bool {
+        let mut edges: Vec<([u32; 2], usize)> = Vec::with_capacity(3 * self.triangles.len());
+        for (index, &Triangle { corners: [a, b, c], .. }) in self.triangles.iter().enumerate() {
+            edges.extend([(a, b), (b, c), (c, a)].map(|(from, to)| ([from.min(to), from.max(to)], index)));
+        }
+        edges.sort_unstable();
+        let mut shells = Partition::new(self.triangles.len());
+        for sharing in edges.chunk_by(|a, b| a.0 == b.0) {
+            let [(_, first), (_, second)] = *sharing else { return false };
+            shells.join(first, second);
+        }
+        shells.into_labels().iter().all(|&shell| shell == 0)
     }
 
     pub fn bounds(&self) -> Bounds {
