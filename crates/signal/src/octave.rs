@@ -45,6 +45,12 @@ impl OctaveFilter {
         Some(Self { feedback, gain })
     }
 
+    /// The filter as a cascade of biquads: each is `[b₀, b₁, b₂]` and `[a₁, a₂]`, with a₀ = 1.
+    pub fn biquads(&self) -> [([f64; 3], [f64; 2]); 3] {
+        let gain = self.gain.cbrt();
+        self.feedback.map(|feedback| ([gain, 0.0, -gain], feedback))
+    }
+
     /// Filters a signal from rest. The result is as long as the signal.
     pub fn apply(&self, samples: &[f32]) -> Vec<f32> {
         let mut states = [[0.0; 2]; 3];

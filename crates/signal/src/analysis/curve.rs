@@ -8,8 +8,11 @@ use super::{Measure, Unavailable, decibels, from_decibels};
 
 /// ISO 3382-1 wants the noise 10 dB below the end of the evaluation range: 45 dB down for T30, 35 dB for T20.
 const HEADROOM_DB: f64 = 10.0;
-/// Energy ratios need the curve this far down, so that no more than a tenth of the energy is extrapolated.
-const RATIO_RANGE_DB: f64 = 10.0;
+/// The standard counts that range from the peak. A strong direct sound makes the peak say too much, so the range is
+/// also held to this much more than the curve itself falls.
+const PEAK_ALLOWANCE_DB: f64 = 5.0;
+/// Energy ratios need this range, so that no more than a tenth of the energy is extrapolated.
+const RATIO_RANGE_DB: f64 = 15.0;
 /// Late energy below this share of the whole is the filter's ringing or rounding.
 const LEAST_LATE_SHARE: f64 = 1e-10;
 /// A line is fitted to at most about this many points of the curve, which is smooth.
@@ -31,49 +34,42 @@ impl DecayRange {
 
 pub(super) struct DecayCurve {
     rate: f64,
-    /// The share of the energy that is still to come at each frame. It never rises.
+    /// The share of the energy that is still to come at each frame.
     remaining: Vec<f64>,
     /// The time constant, in frames, of the energy after the last frame.
     tail_frames: f64,
+    pub range_db: f64,
 }
 
 impl DecayCurve {
     /// For a response that is complete and free of noise.
     pub fn of_whole(energy: &[f64], rate: u32) -> Self {
-        Self::integrate(energy.iter().copied(), rate, 0.0, 0.0)
+        Self::integrate(energy, rate, 0.0, 0.0)
     }
 
     /// Integrates up to the floor, and adds what the decay would have brought after it (ISO 3382-1, 5.3.3).
     pub fn above_floor(energy: &[f64], rate: u32, floor: &Floor) -> Result<Self, Unavailable> {
         let tail_frames = floor.late_decay.frames_to_fall(10.0 * LOG10_E);
         let tail = from_decibels(floor.late_decay.level_at(floor.frame as f64)) * tail_frames;
-        let curve =
-            Self::integrate(energy[..floor.frame].iter().map(|value| value - floor.noise), rate, tail, tail_frames);
-        if curve.range_db() > 0.0 { Ok(curve) } else { Err(Unavailable::NoDecay) }
+        let curve = Self::integrate(&energy[..floor.frame], rate, tail, tail_frames);
+        let range_db = floor.peak_db.min(PEAK_ALLOWANCE_DB - decibels(curve.last()));
+        if curve.last() < curve.remaining[0] { Ok(Self { range_db, ..curve }) } else { Err(Unavailable::NoDecay) }
     }
 
-    fn integrate(energy: impl DoubleEndedIterator<Item = f64>, rate: u32, tail: f64, tail_frames: f64) -> Self {
-        let (mut remaining, mut sum, mut highest) = (vec![tail], tail, tail);
-        for value in energy.rev() {
-            sum += value;
-            highest = highest.max(sum);
-            remaining.push(highest);
-        }
-        remaining.reverse();
-        remaining.iter_mut().for_each(|value| *value /= highest.max(f64::MIN_POSITIVE));
-        Self { rate: f64::from(rate), remaining, tail_frames }
+    fn integrate(energy: &[f64], rate: u32, tail: f64, tail_frames: f64) -> Self {
+        let mut remaining = vec![tail; energy.len() + 1];
+        (0..energy.len()).rev().for_each(|frame| remaining[frame] = remaining[frame + 1] + energy[frame]);
+        let whole = remaining[0].max(f64::MIN_POSITIVE);
+        remaining.iter_mut().for_each(|value| *value /= whole);
+        Self { rate: f64::from(rate), remaining, tail_frames, range_db: f64::INFINITY }
     }
 
     fn last(&self) -> f64 {
         self.remaining[self.remaining.len() - 1]
     }
 
-    pub fn range_db(&self) -> f64 {
-        decibels(self.remaining[0]) - decibels(self.last())
-    }
-
     fn require_range(&self, needed_db: f64) -> Result<(), Unavailable> {
-        let (found_db, needed_db) = (self.range_db().floor(), needed_db.floor());
+        let (found_db, needed_db) = (self.range_db.floor(), needed_db.floor());
         if found_db < needed_db { Err(Unavailable::TooLittleDecay { found_db, needed_db }) } else { Ok(()) }
     }
 

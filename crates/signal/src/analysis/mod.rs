@@ -1,14 +1,14 @@
 //! Room acoustic parameters of an impulse response, by ISO 3382-1.
 
 mod curve;
+mod extent;
 mod line;
 mod noise;
 
 use self::curve::{DecayCurve, DecayRange};
+pub use self::extent::onset;
 use crate::{Band, OctaveFilter, PerBand};
 
-/// ISO 3382-1 starts a response where it first comes within 20 dB of its peak.
-const ONSET_RATIO: f32 = 0.1;
 /// Long enough for the lowest octave filter to ring out.
 const RINGING_S: f64 = 0.3;
 /// A decay must be this much longer than the filter's own to say anything about the room.
@@ -55,7 +55,7 @@ pub struct Parameters {
     pub d50: Measure,
     /// The centre of gravity of the energy, after the onset.
     pub centre_time_s: Measure,
-    /// How far the decay curve falls before the response ends or meets the noise.
+    /// How far the response decays before it ends or meets the noise.
     pub decay_range_db: Measure,
 }
 
@@ -75,12 +75,6 @@ impl Parameters {
     }
 }
 
-/// The frame at which a response starts, or `None` if it is silent.
-pub fn onset(response: &[f32]) -> Option<usize> {
-    let peak = response.iter().fold(0f32, |peak, sample| peak.max(sample.abs()));
-    response.iter().position(|sample| sample.abs() > ONSET_RATIO * peak)
-}
-
 /// The parameters of one channel in every octave.
 pub fn analyze(response: &[f32], rate: u32) -> PerBand<Parameters> {
     PerBand::from_fn(|band| analyze_band(response, rate, band))
@@ -93,13 +87,12 @@ pub fn analyze_band(response: &[f32], rate: u32, band: Band) -> Parameters {
 
 fn measure(response: &[f32], rate: u32, band: Band) -> Result<Parameters, Unavailable> {
     let filter = OctaveFilter::new(band, rate).ok_or(Unavailable::AboveNyquist)?;
+    let response = extent::without_padding(response, rate);
     let start = onset(response).ok_or(Unavailable::Silent)?;
-    // Digital silence at the end is padding, and would hide the noise floor.
-    let response = &response[..response.iter().rposition(|&sample| sample != 0.0).map_or(0, |last| last + 1)];
     let rung_out =
         |signal: &[f32]| filter.apply(&[signal, &vec![0.0; (RINGING_S * f64::from(rate)) as usize]].concat());
 
-    let is_pulses = noise::is_separate_pulses(&response[start..], rate);
+    let is_pulses = extent::is_separate_pulses(&response[start..], rate);
     let curve = if is_pulses {
         DecayCurve::of_whole(&squared(&rung_out(response)[start..]), rate)
     } else {
@@ -121,7 +114,7 @@ fn measure(response: &[f32], rate: u32, band: Band) -> Result<Parameters, Unavai
         c80_db: curve.clarity_db(0.08),
         d50: curve.early_share(0.05),
         centre_time_s: curve.centre_time_s(),
-        decay_range_db: if is_pulses { Err(Unavailable::NoReverberation) } else { Ok(curve.range_db()) },
+        decay_range_db: if is_pulses { Err(Unavailable::NoReverberation) } else { Ok(curve.range_db) },
     })
 }
 

@@ -33,9 +33,12 @@ impl CompressedReader {
         let stream = MediaSourceStream::new(Box::new(file), Default::default());
         let container = symphonia::default::get_probe()
             .probe(&Hint::new(), stream, Default::default(), Default::default())
-            .map_err(
-                |error| if matches!(error, Error::Unsupported(_)) { AudioProblem::NotAudio } else { error.into() },
-            )?;
+            .map_err(|error| match error {
+                Error::Unsupported(why) if why.contains("probe") => AudioProblem::NotAudio,
+                // The format is known, but a part of it is missing, as in an M4A file that is cut off.
+                Error::Unsupported(why) => AudioProblem::Damaged(why.into()),
+                other => other.into(),
+            })?;
         let track = container.default_track(TrackType::Audio).ok_or(AudioProblem::NotAudio)?;
         let codec = track.codec_params.as_ref().and_then(|codec| codec.audio()).ok_or(AudioProblem::NotAudio)?;
         let decoder = symphonia::default::get_codecs().make_audio_decoder(codec, &AudioDecoderOptions::default())?;

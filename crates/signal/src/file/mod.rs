@@ -15,6 +15,7 @@ use crate::{Audio, RATES_HZ};
 
 /// Float files may pass full scale, some by the range of a 32-bit integer. Beyond that, the bytes are not sound.
 const LARGEST_SAMPLE: f32 = 1e10;
+const LONGEST_RESPONSE_S: f64 = 120.0;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {problem}", path.display())]
@@ -41,6 +42,8 @@ pub enum AudioProblem {
     BadSample { channel: usize, time_s: f64, value: f32 },
     #[error("a sample rate of {0} Hz is outside the range from {min} to {max} Hz", min = RATES_HZ.start(), max = RATES_HZ.end())]
     Rate(u32),
+    #[error("the file is longer than {LONGEST_RESPONSE_S} s; give an impulse response, or trim it to its decay")]
+    TooLongForResponse,
     #[error("a WAV file cannot hold {0} channels")]
     ChannelCount(usize),
     #[error("the sound passes full scale, so integer samples would clip; lower its level or write float")]
@@ -106,6 +109,17 @@ impl AudioReader {
         self.decode_piece().map_err(|problem| problem.at(&self.path))
     }
 
+    fn read_within(mut self, longest_s: f64) -> Result<Audio, AudioError> {
+        let mut audio = Audio::silence(self.rate(), self.channel_count(), 0);
+        while let Some(piece) = self.next_piece()? {
+            audio.append(&piece);
+            if audio.duration_s().max(self.frames().unwrap_or(0) as f64 / f64::from(self.rate())) > longest_s {
+                return Err(AudioProblem::TooLongForResponse.at(&self.path));
+            }
+        }
+        Ok(audio)
+    }
+
     fn decode_piece(&mut self) -> Result<Option<Audio>, AudioProblem> {
         let channels = match &mut self.decoder {
             Decoder::Wav(reader) => reader.next_piece()?,
@@ -144,12 +158,12 @@ fn check_samples(piece: &Audio, first_frame: u64) -> Result<(), AudioProblem> {
 impl Audio {
     /// Reads a whole WAV, RF64, AIFF, FLAC, MP3, Ogg Vorbis or M4A file.
     pub fn read(path: impl AsRef<Path>) -> Result<Audio, AudioError> {
-        let mut reader = AudioReader::open(path)?;
-        let mut audio = Audio::silence(reader.rate(), reader.channel_count(), 0);
-        while let Some(piece) = reader.next_piece()? {
-            audio.append(&piece);
-        }
-        Ok(audio)
+        AudioReader::open(path)?.read_within(f64::INFINITY)
+    }
+
+    /// Reads an impulse response, and refuses a file too long to be one.
+    pub fn read_response(path: impl AsRef<Path>) -> Result<Audio, AudioError> {
+        AudioReader::open(path)?.read_within(LONGEST_RESPONSE_S)
     }
 
     /// Writes a WAV file, or RF64 past 4 GB.

@@ -1,0 +1,56 @@
+//! Where a response starts and ends, judged over all frequencies.
+
+use super::from_decibels;
+use super::noise::NOISE_SHARE;
+
+/// ISO 3382-1 starts a response where it first comes within 20 dB of its peak.
+const ONSET_RATIO: f32 = 0.1;
+/// It must also stand out from the noise, whose samples stay below this many times their RMS.
+const NOISE_CREST: f32 = 5.0;
+
+/// The frame at which a response starts, or `None` if it is silent.
+pub fn onset(response: &[f32]) -> Option<usize> {
+    let peak = response.iter().fold(0f32, |peak, sample| peak.max(sample.abs()));
+    let above_noise = (NOISE_CREST * closing_power(response).sqrt() as f32).min(peak / 2.0);
+    let threshold = above_noise.max(ONSET_RATIO * peak);
+    response.iter().position(|sample| sample.abs() > threshold)
+}
+
+/// Leaves off digital silence at the end, which would hide the noise floor. Where a response was cut off and the
+/// silence then dithered, it leaves off the dither too, since the drop would pass for decay.
+pub(super) fn without_padding(response: &[f32], rate: u32) -> &[f32] {
+    const CLEAR_DB: f64 = 10.0;
+    /// No room falls from this far above the noise into it within the last `DROP_MS` of a decay of `LEAST_MS`.
+    const DROP_DB: f64 = 20.0;
+    const DROP_MS: usize = 10;
+    const LEAST_MS: usize = 100;
+    let response = &response[..response.iter().rposition(|&sample| sample != 0.0).map_or(0, |last| last + 1)];
+    let (noise, millisecond) = (closing_power(response), (rate as usize).div_ceil(1000));
+    let is_clear = |block: &[f32]| power(block) > noise * from_decibels(CLEAR_DB);
+    let clear_ms = response.chunks(millisecond).rposition(is_clear).map_or(0, |last| last + 1);
+    let kept = &response[..response.len().min(clear_ms * millisecond)];
+    let is_cut = kept.chunks(millisecond).filter(|block| is_clear(block)).count() >= LEAST_MS
+        && kept.rchunks(millisecond).skip(1).take(DROP_MS).all(|block| power(block) > noise * from_decibels(DROP_DB));
+    if is_cut { kept } else { response }
+}
+
+/// Whether a response is a few pulses with silence between them, as in a simulated free field. Its end is then not
+/// noise, since noise would fill the gaps.
+pub(super) fn is_separate_pulses(response: &[f32], rate: u32) -> bool {
+    const GAP_DB: f64 = 30.0;
+    /// Counted as silence after the end, so that one short pulse is mostly gap too.
+    const SILENCE_MS: usize = 20;
+    let gap = closing_power(response) * from_decibels(-GAP_DB);
+    let milliseconds = response.chunks((rate as usize).div_ceil(1000));
+    let length_ms = milliseconds.len() + SILENCE_MS;
+    4 * milliseconds.filter(|block| power(block) > gap).count() < length_ms
+}
+
+/// The power at the end of a response, which is its noise if it has any.
+fn closing_power(response: &[f32]) -> f64 {
+    power(&response[((1.0 - NOISE_SHARE) * response.len() as f64) as usize..])
+}
+
+fn power(samples: &[f32]) -> f64 {
+    samples.iter().map(|&sample| f64::from(sample).powi(2)).sum::<f64>() / samples.len() as f64
+}

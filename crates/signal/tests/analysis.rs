@@ -1,0 +1,201 @@
+//! The analysis against decays whose parameters are known.
+
+use std::f64::consts::{LN_10, TAU};
+
+use panaural_signal::Band::{self, *};
+use panaural_signal::analysis::{Measure, Parameters, Unavailable, analyze, analyze_band, onset};
+
+const RATE: u32 = 48_000;
+const MIDDLE_BANDS: [Band; 6] = [Hz125, Hz250, Hz500, Hz1000, Hz2000, Hz4000];
+
+fn sampled(rate: u32, length_s: f64, mut value_at: impl FnMut(f64) -> f64) -> Vec<f32> {
+    (0..(length_s * f64::from(rate)) as u32).map(|frame| value_at(f64::from(frame) / f64::from(rate)) as f32).collect()
+}
+
+fn envelope(time_s: f64, t60_s: f64) -> f64 {
+    10f64.powf(-3.0 * time_s / t60_s)
+}
+
+/// A decaying tone, which unlike noise has no chance in its decay.
+fn tone(rate: u32, band: Band, t60_s: f64, length_s: f64) -> Vec<f32> {
+    sampled(rate, length_s, |time| envelope(time, t60_s) * (TAU * band.centre_hz() * time).cos())
+}
+
+fn decaying_noise(t60_s: f64, length_s: f64) -> Vec<f32> {
+    let mut random = fastrand::Rng::with_seed(1);
+    sampled(RATE, length_s, |time| envelope(time, t60_s) * (random.f64() - 0.5))
+}
+
+fn with_noise(response: &[f32], level_db: f32) -> Vec<f32> {
+    let mut random = fastrand::Rng::with_seed(2);
+    response.iter().map(|sample| sample + 10f32.powf(level_db / 20.0) * (random.f32() - 0.5)).collect()
+}
+
+#[track_caller]
+fn assert_near(found: Measure, expected: f64, tolerance: f64) {
+    assert!(found.is_ok_and(|found| (found - expected).abs() <= tolerance), "{found:?} is not {expected}");
+}
+
+#[track_caller]
+fn assert_same_t30(found: &[f32], clean: &[f32], share: f64) {
+    for band in MIDDLE_BANDS {
+        let expected = analyze_band(clean, RATE, band).t30_s.unwrap();
+        assert_near(analyze_band(found, RATE, band).t30_s, expected, share * expected);
+    }
+}
+
+fn all(parameters: Parameters) -> [Measure; 8] {
+    let Parameters { edt_s, t20_s, t30_s, c50_db, c80_db, d50, centre_time_s, decay_range_db } = parameters;
+    [edt_s, t20_s, t30_s, c50_db, c80_db, d50, centre_time_s, decay_range_db]
+}
+
+#[test]
+fn an_exponential_decay_gives_the_values_of_theory() {
+    let t60_s = 1.2;
+    let found = analyze_band(&tone(RATE, Hz4000, t60_s, 1.5), RATE, Hz4000);
+    let rate_per_s = 6.0 * LN_10 / t60_s;
+    for time in [found.edt_s, found.t20_s, found.t30_s] {
+        assert_near(time, t60_s, 0.005);
+    }
+    assert_near(found.c50_db, 10.0 * ((rate_per_s * 0.05).exp() - 1.0).log10(), 0.05);
+    assert_near(found.c80_db, 10.0 * ((rate_per_s * 0.08).exp() - 1.0).log10(), 0.05);
+    assert_near(found.d50, 1.0 - (-rate_per_s * 0.05).exp(), 0.005);
+    assert_near(found.centre_time_s, 1.0 / rate_per_s, 0.0005);
+}
+
+#[test]
+fn dry_and_live_rooms_at_any_rate() {
+    for (rate, band, t60_s) in [
+        (48_000, Hz125, 0.1),
+        (48_000, Hz4000, 0.02),
+        (8_000, Hz2000, 0.3),
+        (16_000, Hz63, 8.0),
+        (44_100, Hz16000, 0.4),
+    ] {
+        // From just long enough for T30 to far below the smallest float.
+        for length in [0.9, 2.0, 20.0] {
+            assert_near(analyze_band(&tone(rate, band, t60_s, length * t60_s), rate, band).t30_s, t60_s, 0.04 * t60_s);
+        }
+    }
+}
+
+#[test]
+fn noise_does_not_lengthen_the_decay() {
+    let clean = decaying_noise(1.0, 3.0);
+    assert_same_t30(&with_noise(&clean, -50.0), &clean, 0.03);
+}
+
+#[test]
+fn a_fade_does_not_hide_the_noise() {
+    let clean = decaying_noise(1.0, 3.0);
+    let mut faded = with_noise(&clean, -50.0);
+    faded.iter_mut().rev().take(48_000).enumerate().for_each(|(left, sample)| *sample *= (left as f32 / 48e3).powi(2));
+    assert_same_t30(&faded, &clean, 0.025);
+}
+
+#[test]
+fn a_click_in_the_noise_is_left_out() {
+    let clean = decaying_noise(1.0, 3.0);
+    let mut clicked = with_noise(&clean, -55.0);
+    clicked[100_000] = 0.2;
+    assert_same_t30(&clicked, &clean, 0.025);
+}
+
+#[test]
+fn silence_before_and_after_changes_nothing() {
+    let response = with_noise(&decaying_noise(0.5, 1.0), -55.0);
+    let padded = [&[0.0; 5_000], response.as_slice(), &[0.0; 100_000]].concat();
+    assert_eq!(analyze(&padded, RATE), analyze(&response, RATE));
+}
+
+#[test]
+fn the_onset_is_found_in_loud_noise() {
+    let delayed = [vec![0.0; 4_800], tone(RATE, Hz1000, 0.3, 1.0)].concat();
+    assert_eq!(onset(&with_noise(&delayed, -10.0)), Some(4_800));
+}
+
+#[test]
+fn noise_35_to_45_db_down_allows_t20_but_not_t30() {
+    let found = analyze_band(&with_noise(&decaying_noise(1.0, 2.0), -39.0), RATE, Hz2000);
+    assert_near(found.t20_s, 1.0, 0.05);
+    assert!(matches!(found.t30_s, Err(Unavailable::TooLittleDecay { needed_db: 45.0, .. })));
+    assert_near(found.decay_range_db, 39.0, 3.0);
+}
+
+#[test]
+fn a_response_cut_off_after_20_db_has_no_reverberation_time() {
+    let cut = decaying_noise(1.5, 0.5);
+    let padded = [cut.as_slice(), &[0.0; 96_000]].concat();
+    let whole = analyze_band(&decaying_noise(1.5, 2.0), RATE, Hz4000);
+    for response in [&cut, &padded, &with_noise(&padded, -85.0)] {
+        for found in analyze(response, RATE).0 {
+            assert!(found.t30_s.is_err() && found.t20_s.is_err(), "{found:?}");
+        }
+        let found = analyze_band(response, RATE, Hz4000);
+        assert!(matches!(found.t30_s, Err(Unavailable::TooLittleDecay { found_db: 17.0..=23.0, .. })), "{found:?}");
+        assert_near(found.c80_db, whole.c80_db.unwrap(), 0.05);
+    }
+}
+
+#[test]
+fn a_strong_direct_sound_does_not_pass_for_decay() {
+    let mut response = decaying_noise(1.5, 0.5);
+    response[0] = 100.0;
+    assert!(analyze_band(&response, RATE, Hz2000).t30_s.is_err());
+}
+
+#[test]
+fn two_slopes_are_not_taken_for_decay_and_noise() {
+    let response =
+        sampled(RATE, 3.0, |time| (envelope(time, 0.4) + 0.03 * envelope(time, 3.0)) * (TAU * 2e3 * time).cos());
+    let clarity_db = |samples: &[f32]| {
+        let energy = |part: &[f32]| part.iter().map(|&sample| f64::from(sample).powi(2)).sum::<f64>();
+        10.0 * (energy(&samples[..3_840]) / energy(&samples[3_840..])).log10()
+    };
+    let found = analyze_band(&response, RATE, Hz2000);
+    assert_near(found.c80_db, clarity_db(&response), 0.1);
+    assert!(found.t30_s.unwrap() > 3.0 * found.edt_s.unwrap());
+}
+
+#[test]
+fn pulses_have_clarity_but_no_decay() {
+    let mut response = vec![0.0; 48_000];
+    response[100] = 1.0;
+    let direct = analyze_band(&response, RATE, Hz1000);
+    assert_eq!(direct.t30_s, Err(Unavailable::NoReverberation));
+    assert_eq!(direct.c80_db, Err(Unavailable::NoLateSound { limit_ms: 80.0 }));
+    assert_near(direct.d50, 1.0, 1e-6);
+    response[4_900] = 0.5;
+    assert_near(analyze_band(&response, RATE, Hz1000).c80_db, 6.02, 0.01);
+}
+
+#[test]
+fn the_filters_own_ringing_is_no_reverberation() {
+    let mut response = with_noise(&[0.0; 48_000], -130.0);
+    response[100] = 1.0;
+    assert_eq!(analyze_band(&response, RATE, Hz125).t30_s, Err(Unavailable::FasterThanFilter));
+}
+
+#[test]
+fn what_is_no_response_has_no_values() {
+    assert_eq!(all(analyze_band(&[0.0; 100], RATE, Hz1000)), [Err(Unavailable::Silent); 8]);
+    assert_eq!(all(analyze_band(&[], RATE, Hz1000)), [Err(Unavailable::Silent); 8]);
+    assert_eq!(all(analyze_band(&[1.0], 16_000, Hz8000)), [Err(Unavailable::AboveNyquist); 8]);
+    for found in analyze(&with_noise(&[0.0; 48_000], 0.0), RATE).0 {
+        assert!(found.edt_s.is_err() && found.c80_db.is_err(), "{found:?}");
+    }
+}
+
+#[test]
+fn odd_signals_never_give_a_value_that_is_not_finite() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..300 {
+        let (growth, density) = (random.f32() * 0.1 - 0.09, random.f32().powi(4));
+        let sample =
+            |n: usize| if random.f32() < density { (growth * n as f32).exp() * (random.f32() - 0.3) } else { 0.0 };
+        let response: Vec<f32> = (0..2 + (2_000.0 * density.sqrt()) as usize).map(sample).collect();
+        for measure in analyze(&response, 2_000).0.into_iter().flat_map(all) {
+            assert!(measure.map_or(true, f64::is_finite), "{measure:?}");
+        }
+    }
+}
