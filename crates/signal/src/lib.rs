@@ -6,6 +6,7 @@ mod bands;
 mod convolution;
 mod file;
 mod octave;
+mod partitioned;
 mod resample;
 
 pub use audio::{Audio, RATES_HZ};
@@ -13,4 +14,5 @@ pub use bands::{BAND_COUNT, Band, PerBand};
 pub use convolution::convolve;
 pub use file::{AudioError, AudioProblem, AudioReader, SampleFormat, WavWriter};
 pub use octave::OctaveFilter;
+pub use partitioned::{Convolver, PartitionedResponse};
 pub use resample::Resampler;
