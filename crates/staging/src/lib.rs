@@ -1,1 +1,28 @@
 //! Furnished rooms made by rule and rendered with true depth and labels.
+//!
+//! ```
+//! use panaural_staging::{Flaws, Shot, Stage};
+//!
+//! let stage = Stage::from_seed(7);
+//! let pair = stage.photograph(&Shot { width: 128, baseline_m: 0.2, flaws: Flaws::camera(), seed: 7 });
+//! assert_eq!(pair.top.dimensions(), pair.depth.dimensions());
+//! ```
+
+mod architecture;
+mod brief;
+mod capture;
+mod chance;
+mod damage;
+mod furnish;
+mod furniture;
+mod lighting;
+mod render;
+mod set;
+mod stage;
+mod texture;
+
+pub use brief::{Brief, Shape, Size};
+pub use capture::{Flaws, Pair, Shot};
+pub use damage::damage;
+pub use render::{DepthImage, View};
+pub use stage::{Piece, Stage};

@@ -1,0 +1,142 @@
+//! A vertical pair of photos, with the flaws of a real camera and a real photographer.
+
+use std::f32::consts::TAU;
+
+use fastrand::Rng;
+use glam::{Quat, Vec2, Vec3, vec3};
+use image::codecs::jpeg::JpegEncoder;
+use image::{Rgb32FImage, RgbImage};
+use panaural_room::Class;
+use rayon::prelude::*;
+
+use crate::chance::Chance;
+use crate::render::{DepthImage, Renderer};
+use crate::set::Set;
+use crate::stage::Stage;
+use crate::texture::Look;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Shot {
+    /// The height is half of it.
+    pub width: u32,
+    pub baseline_m: f32,
+    pub flaws: Flaws,
+    pub seed: u64,
+}
+
+/// The default has none. The top camera then looks along the room's +x, straight above the bottom one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Flaws {
+    /// Standard deviation, in grey levels of 255.
+    pub noise: f32,
+    /// Standard deviation of a Gaussian blur, in pixels.
+    pub blur: f32,
+    pub jpeg_quality: Option<u8>,
+    /// Both cameras are turned together by any yaw.
+    pub any_heading: bool,
+    /// The most by which the bottom camera is turned against the top one.
+    pub yaw_deg: f32,
+    /// The most by which each camera is tilted.
+    pub tilt_deg: f32,
+    /// The most by which the baseline leans.
+    pub lean_deg: f32,
+    /// The most by which the exposures differ, in stops. A fifth of it differs between the colours.
+    pub exposure_stops: f32,
+    pub tripod: bool,
+}
+
+impl Flaws {
+    /// A level, aligned pair from an ordinary camera.
+    pub fn camera() -> Self {
+        Self { noise: 2.0, jpeg_quality: Some(90), any_heading: true, ..Self::default() }
+    }
+
+    /// One camera raised on a pole between two shots.
+    pub fn pole() -> Self {
+        Self {
+            blur: 0.5,
+            yaw_deg: 180.0,
+            tilt_deg: 3.0,
+            lean_deg: 3.0,
+            exposure_stops: 0.5,
+            tripod: true,
+            ..Self::camera()
+        }
+    }
+}
+
+pub struct Pair {
+    pub top: RgbImage,
+    pub bottom: RgbImage,
+    /// The truth for the top photo, tripod included.
+    pub depth: DepthImage,
+    /// The truth for the top photo, row by row.
+    pub labels: Vec<Class>,
+    pub world_from_top: Quat,
+    pub world_from_bottom: Quat,
+    pub bottom_position: Vec3,
+}
+
+impl Stage {
+    /// Takes the top photo at [`Stage::camera`], and the bottom one below it.
+    pub fn photograph(&self, shot: &Shot) -> Pair {
+        let rng = &mut Rng::with_seed(shot.seed);
+        let flaws = &shot.flaws;
+        let heading = if flaws.any_heading { rng.between(0.0, TAU) } else { 0.0 };
+        let turn = rng.between(-flaws.yaw_deg, flaws.yaw_deg).to_radians();
+        let world_from_top = tilt(flaws.tilt_deg, rng) * Quat::from_rotation_z(heading);
+        let world_from_bottom = tilt(flaws.tilt_deg, rng) * Quat::from_rotation_z(heading + turn);
+        let bottom_position = self.camera - tilt(flaws.lean_deg, rng) * Vec3::Z * shot.baseline_m;
+        let stops = rng.between(-flaws.exposure_stops, flaws.exposure_stops);
+        let bottom_gain = rng.colour(stops.exp2(), 0.14 * stops.abs());
+
+        let mut set = self.set.clone();
+        if flaws.tripod {
+            add_tripod(bottom_position, &mut set, rng);
+        }
+        let renderer = Renderer::new(self, &set);
+        let bottom = renderer.render(bottom_position, world_from_bottom, shot.width).light;
+        let bottom = develop(bottom, bottom_gain, flaws, rng);
+        let view = renderer.render(self.camera, world_from_top, shot.width);
+        let top = develop(view.light, Vec3::ONE, flaws, rng);
+        Pair { top, bottom, depth: view.depth, labels: view.labels, world_from_top, world_from_bottom, bottom_position }
+    }
+}
+
+fn tilt(most_deg: f32, rng: &mut Rng) -> Quat {
+    let axis = Vec2::from_angle(rng.between(0.0, TAU)).extend(0.0);
+    Quat::from_axis_angle(axis, (most_deg * rng.f32().sqrt()).to_radians())
+}
+
+fn add_tripod(camera: Vec3, set: &mut Set, rng: &mut Rng) {
+    let surface = set.surface(Class::Objects, "screen", Look::paint(rng, 0.03, 0.1));
+    let hub = camera.with_z(0.6 * camera.z);
+    let top = camera.z - 0.15;
+    set.mesh.add_box(surface, hub.with_z((hub.z + top) / 2.0), vec3(0.04, 0.04, top - hub.z), 0.0);
+    let heading = rng.between(0.0, TAU);
+    for leg in 0..3 {
+        let outward = Vec2::from_angle(heading + leg as f32 * TAU / 3.0);
+        let (foot, across) = ((camera.truncate() + 0.45 * outward).extend(0.0), 0.015 * outward.perp().extend(0.0));
+        set.mesh.add_polygon(surface, &[hub - across, hub + across, foot + across, foot - across], &[]);
+    }
+}
+
+/// From light to the picture that a camera stores.
+fn develop(light: Rgb32FImage, gain: Vec3, flaws: &Flaws, rng: &mut Rng) -> RgbImage {
+    let light = if flaws.blur > 0.0 { image::imageops::blur(&light, flaws.blur) } else { light };
+    let mut photo = RgbImage::new(light.width(), light.height());
+    let (row_length, seed) = (3 * light.width() as usize, rng.u64(..));
+    photo.par_chunks_mut(row_length).zip(light.par_chunks(row_length)).enumerate().for_each(
+        |(row, (stored, light))| {
+            let mut rng = Rng::with_seed(seed ^ (row as u64).wrapping_mul(0xd6e8_feb8_6659_fd93));
+            for (at, (stored, light)) in stored.iter_mut().zip(light).enumerate() {
+                let grey = 255.0 * (light * gain[at % 3]).max(0.0).powf(1.0 / 2.2);
+                *stored = (grey + flaws.noise * rng.normal()).round() as u8;
+            }
+        },
+    );
+    let Some(quality) = flaws.jpeg_quality else { return photo };
+    let mut file = Vec::new();
+    JpegEncoder::new_with_quality(&mut file, quality).encode_image(&photo).expect("encoding to memory succeeds");
+    image::load_from_memory(&file).expect("what was just encoded decodes").into_rgb8()
+}

@@ -1,0 +1,88 @@
+//! A staged room, and what is true of it.
+
+use fastrand::Rng;
+use glam::{Vec2, Vec3, vec2};
+use panaural_room::{Class, Room};
+
+use crate::architecture::{self, Plan};
+use crate::brief::Brief;
+use crate::chance::Chance;
+use crate::furnish::furnish;
+use crate::set::{Set, Wall};
+
+pub struct Stage {
+    pub brief: Brief,
+    /// The corners of the walls, anticlockwise. The first is the origin, and the first wall runs along +x.
+    pub outline: Vec<Vec2>,
+    pub height_m: f32,
+    /// The furniture, and any pillar.
+    pub pieces: Vec<Piece>,
+    /// The two jambs of the door.
+    pub door: [Vec2; 2],
+    /// Where the top photo is taken. It may be moved.
+    pub camera: Vec3,
+    pub(crate) set: Set,
+    pub(crate) lamps: Vec<Vec3>,
+}
+
+/// The upright box around a piece of furniture.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    pub class: Class,
+    pub centre: Vec3,
+    pub size: Vec3,
+    pub yaw: f32,
+}
+
+impl Stage {
+    /// A furnished room of any shape and size.
+    pub fn from_seed(seed: u64) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        Self::new(Brief::draw(&mut rng), rng.u64(..))
+    }
+
+    pub fn new(brief: Brief, seed: u64) -> Self {
+        let rng = &mut Rng::with_seed(seed);
+        let mut set = Set::default();
+        let plan = Plan::draw(&brief, rng);
+        let camera = plan.viewpoint(rng).extend(rng.between(1.45, 1.75));
+        let reserved = architecture::build_shell(&plan, &brief, &mut set, rng);
+        let lamps = architecture::build_lamps(&plan, &mut set, rng);
+        let pieces = furnish(&plan, &brief, &reserved, camera.truncate(), &mut set, rng);
+        let door = [reserved[0].from, reserved[0].to].map(|along| reserved[0].wall.point(along, 0.0));
+        Self { brief, outline: plan.outline, height_m: plan.height, pieces, door, camera, set, lamps }
+    }
+
+    /// The room with its true geometry and materials. The corridor behind an open door is part of it.
+    pub fn room(&self) -> Room {
+        Room::from_mesh(self.set.mesh.clone(), self.set.surfaces.clone()).expect("a staged room is a valid room")
+    }
+
+    /// Length, width and height of the smallest box around the walls.
+    pub fn size_m(&self) -> Vec3 {
+        let extent_along = |axis: Vec2| {
+            let spans = self.outline.iter().flat_map(|a| self.outline.iter().map(move |b| (*a - *b).dot(axis)));
+            spans.fold(0.0, f32::max)
+        };
+        let boxes =
+            Wall::around(&self.outline).map(|wall| vec2(extent_along(wall.along()), extent_along(wall.inward())));
+        let smallest = boxes.min_by(|a, b| a.element_product().total_cmp(&b.element_product())).expect("it has walls");
+        Vec3::new(smallest.max_element(), smallest.min_element(), self.height_m)
+    }
+}
+
+impl Piece {
+    pub fn footprint(&self) -> [Vec2; 4] {
+        [vec2(-0.5, -0.5), vec2(0.5, -0.5), vec2(0.5, 0.5), vec2(-0.5, 0.5)]
+            .map(|corner| self.centre.truncate() + Vec2::from_angle(self.yaw).rotate(corner * self.size.truncate()))
+    }
+
+    /// Zero within the footprint.
+    pub fn distance_in_plan(&self, point: Vec2) -> f32 {
+        (self.local(point).abs() - self.size.truncate() / 2.0).max(Vec2::ZERO).length()
+    }
+
+    pub(crate) fn local(&self, point: Vec2) -> Vec2 {
+        Vec2::from_angle(-self.yaw).rotate(point - self.centre.truncate())
+    }
+}
