@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use glam::{Quat, Vec2, Vec3};
 use panaural_signal::PerBand;
-use serde::Serialize;
 
 use crate::plan::{self, Shell};
 use crate::{Air, Class, Material, Mesh};
@@ -37,11 +36,10 @@ pub struct Surface {
 }
 
 /// Where the panorama of a scanned room was taken.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Camera {
     pub position: Vec3,
     /// Turns a direction in the camera's frame into the room's.
-    #[serde(rename = "rotation")]
     pub world_from_camera: Quat,
     /// Relative to the room file.
     pub photo: Option<PathBuf>,

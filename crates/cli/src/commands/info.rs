@@ -1,8 +1,85 @@
+use std::fmt::{self, Write};
+use std::path::PathBuf;
+
+use glam::Vec3;
+use panaural::report::RoomReport;
+use panaural::room::RoomFile;
+use panaural::signal::PerBand;
+
 use crate::terminal::Terminal;
 
+/// Show what a room is: its size, surfaces, positions and decay
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  panaural info office.room")]
+pub struct Args {
+    /// A room's folder, its TOML file, or an OBJ, glTF, PLY or STL mesh
+    room: PathBuf,
+}
 
-pub fn run(_: Args, _: &Terminal) -> anyhow::Result<()> {
-    anyhow::bail!("`info` is not built yet")
+pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
+    let file = RoomFile::open(&args.room)?;
+    let mut report = RoomReport::of(&file.room)?;
+    report.warnings.splice(0..0, file.warnings);
+    report.warnings.iter().for_each(|warning| terminal.warn(warning));
+    terminal.result(&report, || render(&report))
+}
+
+/// The report as text, without its warnings.
+pub fn render(report: &RoomReport) -> String {
+    let text = fmt::from_fn(|out| {
+        write_summary(out, report)?;
+        write_surfaces(out, report)?;
+        write_decay(out, report)
+    });
+    text.to_string()
+}
+
+fn write_summary(out: &mut impl Write, report: &RoomReport) -> fmt::Result {
+    let point = |point: Vec3| format!("{:.2},{:.2},{:.2}", point.x, point.y, point.z);
+    let (size, [min, max], air) = (report.size_m, report.bounds_m, report.air);
+    writeln!(out, "size      {:.2} × {:.2} × {:.2} m", size.x, size.y, size.z)?;
+    writeln!(out, "volume    {:.1} m³", report.volume_m3)?;
+    writeln!(out, "mesh      {} triangles, from {} to {}", report.triangles, point(min), point(max))?;
+    writeln!(out, "air       {} °C, {} % humidity", air.temperature_c, air.humidity_percent)?;
+    let camera = report.camera.map(|position| ("camera", position));
+    let named = report.positions.iter().map(|(name, &position)| (name.as_str(), position));
+    let others = named.filter(|(name, _)| !["source", "listener"].contains(name));
+    for (name, position) in
+        [("source", report.source), ("listener", report.listener)].into_iter().chain(camera).chain(others)
+    {
+        writeln!(out, "{name:<9} {}", point(position))?;
+    }
+    Ok(())
+}
+
+fn write_surfaces(out: &mut impl Write, report: &RoomReport) -> fmt::Result {
+    let width = report.surfaces.iter().map(|surface| surface.name.chars().count()).fold("surface".len(), usize::max);
+    writeln!(out, "\n{:<width$}  {:<9}  {:>8}  material", "surface", "class", "area m²")?;
+    for surface in &report.surfaces {
+        let class = surface.class.map_or("-", |class| class.name());
+        writeln!(out, "{:<width$}  {class:<9}  {:>8.2}  {}", surface.name, surface.area_m2, surface.material)?;
+    }
+    Ok(())
+}
+
+fn write_decay(out: &mut impl Write, report: &RoomReport) -> fmt::Result {
+    let mut row = |label: &str, cells: PerBand<String>| {
+        writeln!(out, "{label:<15}{}", cells.0.map(|cell| format!(" {cell:>6}")).concat())
+    };
+    let times = |times: PerBand<Option<f32>>, missing: &str| {
+        times.map(|time| time.map_or(missing.to_owned(), |time| format!("{time:.2}")))
+    };
+    row("\nband Hz        ", report.bands_hz.map(|hz| hz.to_string()))?;
+    row("mean absorption", report.mean_absorption.map(|absorption| format!("{absorption:.2}")))?;
+    row("Sabine s", times(report.sabine_s, "∞"))?;
+    row("Eyring s", times(report.eyring_s, "∞"))?;
+    if let Some(asked) = report.asked_t30_s {
+        row("asked T30 s", times(asked, "-"))?;
+    }
+    match report.schroeder_hz {
+        Some(hz) => {
+            writeln!(out, "\nBelow about {hz:.0} Hz the room is too small for rays: single modes stand out there.")
+        }
+        None => writeln!(out, "\nNothing absorbs, so sound never dies away."),
+    }
 }

@@ -16,6 +16,7 @@ pub use self::refusal::{Obstacle, PlaceError};
 pub use self::survey::Survey;
 
 use self::lattice::Lattice;
+use self::spaces::FoundAir;
 use crate::raycast::Bvh;
 use crate::{Bounds, Room};
 
@@ -37,6 +38,7 @@ pub struct FreeAir<'a> {
     /// The box through which the lattice was laid.
     bounds: Bounds,
     is_air: Vec<bool>,
+    is_enclosed: bool,
 }
 
 impl<'a> FreeAir<'a> {
@@ -53,17 +55,18 @@ impl<'a> FreeAir<'a> {
     }
 
     fn within(room: &'a Room, bvh: &'a Bvh, bounds: Bounds) -> Result<Self, PlaceError> {
-        let mut air = Self { room, bvh, lattice: Lattice::new(&room.mesh, bounds), bounds, is_air: Vec::new() };
+        let lattice = Lattice::new(&room.mesh, bounds);
+        let air = Self { room, bvh, lattice, bounds, is_air: Vec::new(), is_enclosed: true };
         let is_in_furniture =
             |node| air.surface_around(air.lattice.position(node)).is_some_and(|at| air.is_furniture(at));
-        air.is_air = spaces::find_air(&air.lattice, is_in_furniture);
-        if air.is_air.contains(&true) { Ok(air) } else { Err(PlaceError::NoAir) }
+        let FoundAir { is_air, is_enclosed } = spaces::find_air(&air.lattice, is_in_furniture);
+        if is_air.contains(&true) { Ok(Self { is_air, is_enclosed, ..air }) } else { Err(PlaceError::NoAir) }
     }
 
     /// Whether a point is in the room, and in nothing that stands there.
     pub fn contains(&self, point: Vec3) -> bool {
         if !(point.cmpge(self.bounds.min).all() && point.cmple(self.bounds.max).all()) {
-            return false;
+            return !self.is_enclosed && point.is_finite();
         }
         // A point in a recess finer than the lattice sees no node, but can see somewhere that does.
         self.verdict_of_nodes(point).unwrap_or_else(|| {

@@ -14,7 +14,7 @@ const MOST_FACES_PASSED: usize = 6;
 
 #[derive(Debug, thiserror::Error)]
 pub enum PlaceError {
-    #[error("the mesh encloses no air; a room needs a floor and walls round it")]
+    #[error("the mesh leaves no space between its faces; is it a room?")]
     NoAir,
     #[error("the {what} at {} is {obstacle}; the nearest free point is {}", Typed(*point), Typed(*nearest_free))]
     NotFree { what: String, point: Vec3, obstacle: Obstacle, nearest_free: Vec3 },

@@ -1,5 +1,7 @@
 //! Measuring the air: its volume, the area that bounds it, and the box of its walls.
 
+use std::ops::Range;
+
 use glam::{Vec2, Vec3};
 
 use super::rectangle::smallest_rectangle;
@@ -8,6 +10,9 @@ use crate::{Bounds, Triangle};
 
 /// How many points are spread over the faces of a mesh in which some may hide others.
 const SAMPLES: f32 = 40_000.0;
+/// A first few samples scout each face, and the rest are taken only where those disagree.
+const SAMPLES_PER_SCOUT: usize = 12;
+const LEAST_SCOUTS: usize = 6;
 /// A face with another this close before it is covered: next to no sound gets into the gap.
 const COVERED_WITHIN_M: f32 = 0.015;
 /// With more of the boundary missing, the divergence theorem errs more than counting nodes does.
@@ -72,7 +77,13 @@ impl FreeAir<'_> {
                 let first_face = self.bvh.nearest(before, -outward, 2.0 * COVERED_WITHIN_M);
                 first_face.is_none_or(|hit| hit.triangle as usize == index) && self.contains(before)
             };
-            (0..sample_count).map(sample).filter(is_exposed).count() as f32 / sample_count as f32
+            let count_exposed = |numbers: Range<usize>| numbers.map(sample).filter(is_exposed).count();
+            let scouts = (sample_count / SAMPLES_PER_SCOUT).max(LEAST_SCOUTS).min(sample_count);
+            match count_exposed(0..scouts) {
+                0 => 0.0,
+                exposed if exposed == scouts => 1.0,
+                exposed => (exposed + count_exposed(scouts..sample_count)) as f32 / sample_count as f32,
+            }
         })
     }
 

@@ -5,7 +5,6 @@ mod patch;
 mod tidy;
 
 use glam::Vec3;
-use serde::Serialize;
 
 pub(crate) use patch::Rectangle;
 
@@ -27,7 +26,7 @@ pub struct Mesh {
 }
 
 /// A box along the axes.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     pub min: Vec3,
     pub max: Vec3,
