@@ -71,3 +71,49 @@ impl<T> IndexMut<Band> for PerBand<T> {
         &mut self.0[band as usize]
     }
 }
+
+impl PerBand {
+    #[inline]
+    pub fn sum(self) -> f32 {
+        // In pairs, so that the additions need not wait for each other.
+        let [a, b, c, d, e, f, g, h, i] = self.0;
+        ((a + e) + (c + g)) + ((b + f) + (d + h)) + i
+    }
+
+    #[inline]
+    pub fn max(self) -> f32 {
+        self.0.into_iter().fold(f32::NEG_INFINITY, f32::max)
+    }
+}
+
+/// Arithmetic band by band, with another set of values or with one number.
+macro_rules! band_by_band {
+    ($($operator:ident $method:ident),*) => {$(
+        impl std::ops::$operator for PerBand {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, other: Self) -> Self {
+                self.zip_with(other, std::ops::$operator::$method)
+            }
+        }
+
+        impl std::ops::$operator<f32> for PerBand {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, other: f32) -> Self {
+                self.$method(Self::splat(other))
+            }
+        }
+    )*};
+}
+
+band_by_band!(Add add, Sub sub, Mul mul, Div div);
+
+impl std::ops::AddAssign for PerBand {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
