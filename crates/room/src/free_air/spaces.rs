@@ -70,15 +70,18 @@ pub(super) fn find_air(lattice: &Lattice, is_in_furniture: impl Fn(usize) -> boo
 
 /// Each node's enclosure, averaged with all that it sees along the axes, so that being in line with holes counts little.
 fn mean_enclosure(lattice: &Lattice) -> Vec<f32> {
-    let own: Vec<u32> = lattice.nodes.iter().map(|node| node.enclosure()).collect();
-    let mut means = vec![0.0; own.len()];
-    for axis in 0..3 {
-        lattice.for_each_run(axis, |run, _| {
-            let third_of_mean = run.clone().map(|node| own[node]).sum::<u32>() as f32 / (3 * run.len()) as f32;
-            run.for_each(|node| means[node] += third_of_mean);
-        });
-    }
-    means
+    let smoothed = |values: Vec<f32>| {
+        let mut means = vec![0.0; values.len()];
+        for axis in 0..3 {
+            lattice.for_each_run(axis, |run, _| {
+                let third_of_mean = run.clone().map(|node| values[node]).sum::<f32>() / (3 * run.len()) as f32;
+                run.for_each(|node| means[node] += third_of_mean);
+            });
+        }
+        means
+    };
+    // Twice, since the node's own lines may be just those that pass through holes.
+    smoothed(smoothed(lattice.nodes.iter().map(|node| node.enclosure() as f32).collect()))
 }
 
 impl Spaces {
