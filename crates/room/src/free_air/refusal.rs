@@ -75,14 +75,14 @@ impl FreeAir<'_> {
         for direction in DIRECTIONS.iter().copied().chain((nearest_node - start).try_normalize()) {
             let mut travelled = 0.0;
             for _ in 0..MOST_FACES_PASSED {
-                candidates.push(start + (travelled + STANDOFF_M) * direction);
+                candidates.push(start + (travelled + STANDOFF_M / direction.abs().max_element()) * direction);
                 let Some(hit) = self.bvh.nearest(start + travelled * direction, direction, f32::MAX) else { break };
                 travelled += hit.distance + TOUCHING_M;
             }
         }
         candidates.extend(self.lattice.around(nearest_node).map(|(_, position)| position));
         let is_free = |&candidate: &Vec3| {
-            self.obstacle(candidate).is_none() && self.clearance(candidate, STANDOFF_M) > STANDOFF_M / 2.0
+            self.obstacle(candidate).is_none() && self.clearance(candidate, STANDOFF_M) > 0.9 * STANDOFF_M
         };
         candidates.into_iter().map(to_centimetres).filter(is_free).min_by(nearer).unwrap_or(nearest_node)
     }

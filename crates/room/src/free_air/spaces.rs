@@ -7,10 +7,8 @@ use super::lattice::Lattice;
 use crate::partition::Partition;
 
 /// Of six directions. A room with no roof has five closed, and the yard of a U-shaped one three. The second figure is
-/// for scans that are half holes.
+/// for scans with many holes.
 const ENCLOSURE_THRESHOLDS: [f32; 2] = [3.5, 2.5];
-/// A space barely above its threshold is only the core of the room, unless it has this share of what is a step below.
-const LEAST_KEPT: f32 = 0.6;
 /// A space is a room if it is this large, or fills this share of the mesh's box.
 const SMALLEST_ROOM_M3: f32 = 8.0;
 const SMALLEST_ROOM_SHARE: f32 = 0.1;
@@ -50,8 +48,8 @@ pub(super) fn find_air(lattice: &Lattice, is_in_furniture: impl Fn(usize) -> boo
         let weight = |space: &Space| space.node_count * (space.enclosure - threshold + 0.5).powi(3);
         let rooms = found.spaces.iter().filter(|space| space.node_count >= smallest_main);
         let Some(main) = rooms.max_by(|a, b| weight(a).total_cmp(&weight(b))) else { continue };
-        let step_below = || enclosure.iter().filter(|&&value| value > threshold - 1.0).count() as f32;
-        if main.enclosure < threshold + 1.0 && main.node_count < LEAST_KEPT * step_below() {
+        // A space that is barely above the threshold is only the core of the room.
+        if main.enclosure < threshold + 1.0 {
             continue;
         }
         let is_side_room = |space: &Space| {

@@ -126,7 +126,7 @@ fn a_point_that_is_not_free_is_told_why_and_offered_one_that_is() {
                 panic!("{point}")
             };
             assert_eq!(obstacle, expected);
-            assert!(nearest_free.distance(offered) < 0.07, "{nearest_free} for {point}");
+            assert!(nearest_free.distance(offered) < 0.02, "{nearest_free} for {point}");
             air.check(nearest_free, "source").unwrap();
         }
         assert!(air.check(Vec3::NAN, "source").is_err());
@@ -142,7 +142,6 @@ fn holes_are_measured_and_let_no_air_out() {
     for (share, yaw) in [(0.02, 0.0), (0.1, 0.4), (0.3, 0.0), (0.3, 0.8)] {
         with_air(turned(holed(&l_shape(), 3, share), yaw), |air, _| {
             let survey = air.survey();
-            eprintln!("{share} {yaw} {}", survey.volume_m3);
             assert_near(survey.volume_m3, 108.0, 5.0);
             assert_near(survey.holes_m2 / 156.0, share, 0.01 + 0.2 * share);
             let at = |x, y| Quat::from_rotation_z(yaw) * vec3(x, y, 1.3);
