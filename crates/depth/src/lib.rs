@@ -1,10 +1,27 @@
 //! Depth from a stereo pair of panoramas.
+//!
+//! [`estimate`] is the whole job. [`matching`] alone serves any pair whose epipolar lines are columns.
 
+mod alignment;
 mod file;
+mod gravity;
+mod grid;
+mod least_squares;
+pub mod matching;
+mod measurement;
 mod picture;
+mod resample;
+mod sets;
+mod sphere;
+mod stereo;
+mod tripod;
+mod views;
 
 pub use file::{DepthFileError, DepthFileFault, DepthFormat, read_depth, write_depth};
+pub use grid::Grid;
 pub use picture::depth_picture;
+pub use resample::resize_depth;
+pub use stereo::{Alignment, StereoDepth, StereoError, check_baseline, estimate};
 
 /// The radial distance in metres for each pixel of a panorama. 0 or NaN means unknown.
 pub type DepthMap = image::ImageBuffer<image::Luma<f32>, Vec<f32>>;

@@ -43,6 +43,7 @@ impl Equirect {
     }
 
     /// The place in row-major order of a pixel that may lie beyond the seam or up to half a turn beyond a pole.
+    #[inline]
     pub fn index(self, column: i32, row: i32) -> usize {
         let (width, height) = (self.width as i32, self.height as i32);
         let (column, row) = match row {
@@ -50,13 +51,16 @@ impl Equirect {
             _ if row >= height => (column + width / 2, 2 * height - 1 - row),
             _ => (column, row),
         };
-        row as usize * width as usize + column.rem_euclid(width) as usize
+        let column = if (0..width).contains(&column) { column } else { column.rem_euclid(width) };
+        row as usize * width as usize + column as usize
     }
 
-    /// The places of the four pixels around a point, with their weights in linear interpolation.
+    /// The places of the four pixels around a point of the panorama, with their weights in linear interpolation.
+    #[inline]
     pub fn neighbours(self, pixel: Vec2) -> [(usize, f32); 4] {
-        let corner = pixel.floor();
-        let (Vec2 { x: right, y: down }, column, row) = (pixel - corner, corner.x as i32, corner.y as i32);
+        // Truncation floors whatever lies right of -1, and needs no call.
+        let (column, row) = ((pixel.x + 1.0) as i32 - 1, (pixel.y + 1.0) as i32 - 1);
+        let (right, down) = (pixel.x - column as f32, pixel.y - row as f32);
         [
             (self.index(column, row), (1.0 - right) * (1.0 - down)),
             (self.index(column + 1, row), right * (1.0 - down)),

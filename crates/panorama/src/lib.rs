@@ -8,4 +8,4 @@ mod rotate;
 pub use equirect::Equirect;
 pub use photo::{MAX_PIXELS, PhotoError, PhotoFault, is_panorama, read_panorama, read_photo};
 pub use resize::resize;
-pub use rotate::rotate;
+pub use rotate::{Turn, rotate};

@@ -1,0 +1,66 @@
+//! The cost of matching two pixels: a soft census.
+//!
+//! A pixel is described by how much brighter each of some neighbours is. The differences saturate, as the bits of a
+//! census do, so exposure and a strong edge nearby matter little. Unlike bits they vanish on a plain wall, where a
+//! census would match the noise.
+
+use crate::Grid;
+
+/// The columns that are searched together, one in each lane of the vectors.
+pub const LANES: usize = 160;
+pub type Lanes = [u8; LANES];
+pub type Description = [Lanes; NEIGHBOURS.len()];
+
+const NEIGHBOURS: [(usize, isize); 8] = [(2, -1), (2, 1), (1, -2), (3, 2), (0, -1), (4, 1), (3, -2), (0, 1)];
+const REACH: usize = 2;
+/// The difference in grey levels that gives half of the full response.
+const HALF_RESPONSE: f32 = 4.0;
+const FULL_RESPONSE: f32 = 15.0;
+/// A worse mismatch says no more: it is an occlusion or a reflection as likely as a wrong disparity.
+pub const MAX_COST: u8 = 80;
+
+/// Describes the pixels of each row in the `LANES` columns from `left` on.
+#[inline(always)]
+pub fn describe(picture: &Grid<f32>, left: usize, descriptions: &mut Vec<Description>) {
+    let columns: [usize; LANES + 2 * REACH] =
+        std::array::from_fn(|x| (left + x + picture.width - REACH) % picture.width);
+    let strip: Vec<_> = picture.values.chunks(picture.width).map(|row| columns.map(|x| row[x])).collect();
+    descriptions.resize(picture.height, [[0; LANES]; NEIGHBOURS.len()]);
+    for (y, description) in descriptions.iter_mut().enumerate() {
+        let centres = &strip[y][REACH..][..LANES];
+        for (responses, (column, down)) in description.iter_mut().zip(NEIGHBOURS) {
+            let neighbours = &strip[y.saturating_add_signed(down).min(picture.height - 1)][column..][..LANES];
+            for x in 0..LANES {
+                let difference = neighbours[x] - centres[x];
+                let response = FULL_RESPONSE * difference / (difference.abs() + HALF_RESPONSE) + FULL_RESPONSE;
+                // Adding 2²³ leaves the rounded number in the low bits; unlike a saturating cast, this vectorises.
+                responses[x] = (response + 8_388_608.0).to_bits() as u8;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+pub fn mismatch(first: &Description, second: &Description) -> Lanes {
+    let mut sums = [0_u8; LANES];
+    for (first, second) in first.iter().zip(second) {
+        for x in 0..LANES {
+            sums[x] = sums[x].wrapping_add(first[x].abs_diff(second[x]));
+        }
+    }
+    sums
+}
+
+/// The cost of a row from its mismatch and that of the rows around it: binomial means over 3 × 3 pixels.
+#[inline(always)]
+pub fn pooled(above: &Lanes, here: &Lanes, below: &Lanes) -> Lanes {
+    let mean = |a: u8, b: u8| ((u16::from(a) + u16::from(b) + 1) >> 1) as u8;
+    let (mut column, mut costs) = ([MAX_COST; LANES + 2], [0; LANES]);
+    for x in 0..LANES {
+        column[x + 1] = mean(mean(above[x], below[x]), here[x]);
+    }
+    for x in 0..LANES {
+        costs[x] = mean(mean(column[x], column[x + 2]), column[x + 1]).min(MAX_COST);
+    }
+    costs
+}

@@ -1,0 +1,229 @@
+//! Hirschmüller's semi-global matching, along six paths: down and up, straight and on both diagonals.
+//!
+//! Each of these paths reaches a row from the row before, so a vector holds neighbouring columns and no step needs a
+//! reduction across its lanes. Strips of columns are searched apart, which keeps the cost volume in the cache and
+//! gives all cores work.
+
+use pulp::Arch;
+use rayon::prelude::*;
+
+use super::cost::{self, Description, LANES, Lanes};
+use crate::Grid;
+
+/// The columns on each side of a strip that only give the diagonal paths a run-up.
+const RUN_UP: usize = 16;
+const STRIP: usize = LANES - 2 * RUN_UP;
+/// The penalties for a change of disparity by one pixel and by more. Tuned on staged rooms and the real pairs.
+const STEP_PENALTY: u8 = 16;
+const JUMP_PENALTY: u8 = 150;
+/// Depth jumps at edges, so the penalty falls with the difference in brightness, down to this.
+const EDGE_JUMP_PENALTY: u8 = 40;
+const RELIEF_PER_GREY_LEVEL: u8 = 6;
+/// The mismatch of a pixel that would lie outside the second picture: worse than a match, better than a wrong one.
+const OUTSIDE_MISMATCH: u8 = 35;
+
+/// The disparities to about a third of a pixel, or NaN where the second view's best match does not lead back.
+pub fn search(first: &Grid<f32>, second: &Grid<f32>, max_disparity: usize) -> Grid<f32> {
+    search_with(Arch::new(), first, second, max_disparity)
+}
+
+fn search_with(arch: Arch, first: &Grid<f32>, second: &Grid<f32>, max_disparity: usize) -> Grid<f32> {
+    let count = max_disparity.min(first.height) + 1;
+    let strip_count = first.width.div_ceil(STRIP);
+    let strips: Vec<Vec<[f32; STRIP]>> = (0..strip_count)
+        .into_par_iter()
+        .with_min_len(strip_count.div_ceil(rayon::current_num_threads()))
+        .map_init(Volume::default, |volume, strip| {
+            let left = (strip * STRIP + first.width - RUN_UP) % first.width;
+            arch.dispatch(
+                #[inline(always)]
+                || volume.search(first, second, left, count),
+            )
+        })
+        .collect();
+    Grid::from_rows(first.width, first.height, |y, row| {
+        row.chunks_mut(STRIP).zip(&strips).for_each(|(part, strip)| part.copy_from_slice(&strip[y][..part.len()]));
+    })
+}
+
+type Totals = [u16; LANES];
+/// A row with one more column on each side, where a diagonal path enters the strip.
+type Padded = [u8; LANES + 2];
+
+/// The memory for one strip, kept for the next. Costs and totals go by row, then disparity.
+#[derive(Default)]
+struct Volume {
+    first: Vec<Description>,
+    second: Vec<Description>,
+    costs: Vec<Lanes>,
+    totals: Vec<Totals>,
+}
+
+impl Volume {
+    #[inline(always)]
+    fn search(&mut self, first: &Grid<f32>, second: &Grid<f32>, left: usize, count: usize) -> Vec<[f32; STRIP]> {
+        let height = first.height;
+        cost::describe(first, left, &mut self.first);
+        cost::describe(second, left, &mut self.second);
+        self.fill_costs(count);
+        let columns: [usize; LANES + 2] = std::array::from_fn(|x| (left + x + first.width - 1) % first.width);
+        let grey: Vec<Padded> = first.values.chunks(first.width).map(|row| columns.map(|x| row[x] as u8)).collect();
+
+        self.totals.resize(height * count, [0; LANES]);
+        let mut choice = Choice::new(height);
+        for is_upward in [false, true] {
+            let mut paths = [0, 1, 2].map(|source| Path::new(source, count));
+            for step in 0..height {
+                let y = if is_upward { height - 1 - step } else { step };
+                let before = if is_upward { (y + 1).min(height - 1) } else { y.saturating_sub(1) };
+                for path in &mut paths {
+                    path.advance(&self.costs[y * count..][..count], &grey[y], &grey[before]);
+                }
+                let totals = &mut self.totals[y * count..][..count];
+                for (disparity, total) in totals.iter_mut().enumerate() {
+                    let [a, b, c] = [0, 1, 2].map(|path| &paths[path].costs[disparity + 1]);
+                    let mut sum = if is_upward { *total } else { [0; LANES] };
+                    for x in 0..LANES {
+                        sum[x] += u16::from(a[x + 1]) + u16::from(b[x + 1]) + u16::from(c[x + 1]);
+                    }
+                    *total = sum;
+                }
+                if is_upward {
+                    choice.take_row(y, totals);
+                }
+            }
+        }
+        choice.checked()
+    }
+
+    #[inline(always)]
+    fn fill_costs(&mut self, count: usize) {
+        let height = self.first.len();
+        self.costs.resize(height * count, [0; LANES]);
+        let mut recent = vec![[[OUTSIDE_MISMATCH; LANES]; 3]; count];
+        for y in 0..=height {
+            for (disparity, rows) in recent.iter_mut().enumerate() {
+                if (disparity..height).contains(&y) {
+                    rows[y % 3] = cost::mismatch(&self.first[y], &self.second[y - disparity]);
+                }
+                if y > 0 {
+                    let [below, above, here] = [&rows[y % 3], &rows[(y + 1) % 3], &rows[(y + 2) % 3]];
+                    self.costs[(y - 1) * count + disparity] = cost::pooled(above, here, below);
+                }
+            }
+        }
+    }
+}
+
+/// The cheapest ways along one direction to each disparity of the latest row.
+struct Path {
+    /// Where in a padded row the first lane's predecessor lies: 0 on the left, 1 straight on, 2 on the right.
+    source: usize,
+    /// With an impassable disparity at each end.
+    costs: Vec<Padded>,
+    spare: Vec<Padded>,
+    least: Padded,
+}
+
+impl Path {
+    fn new(source: usize, count: usize) -> Self {
+        let mut costs = vec![[0; LANES + 2]; count + 2];
+        (costs[0], costs[count + 1]) = ([u8::MAX; LANES + 2], [u8::MAX; LANES + 2]);
+        Self { source, spare: costs.clone(), costs, least: [0; LANES + 2] }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, costs: &[Lanes], grey: &Padded, grey_before: &Padded) {
+        std::mem::swap(&mut self.costs, &mut self.spare);
+        let source = self.source.min(2);
+        let (mut floor, mut jump, mut least) = ([0; LANES], [0; LANES], [u8::MAX; LANES]);
+        for x in 0..LANES {
+            floor[x] = self.least[x + source];
+            jump[x] = jump_penalty(grey[x + 1].abs_diff(grey_before[x + source]));
+        }
+        for ((new, old), costs) in self.costs[1..].iter_mut().zip(self.spare.windows(3)).zip(costs) {
+            let mut reached = [0; LANES];
+            for x in 0..LANES {
+                let step = old[0][x + source].min(old[2][x + source]).saturating_add(STEP_PENALTY);
+                let cheapest = old[1][x + source].min(step).wrapping_sub(floor[x]).min(jump[x]);
+                reached[x] = costs[x].wrapping_add(cheapest);
+                least[x] = least[x].min(reached[x]);
+            }
+            new[1..=LANES].copy_from_slice(&reached);
+        }
+        self.least[1..=LANES].copy_from_slice(&least);
+    }
+}
+
+#[inline(always)]
+fn jump_penalty(contrast: u8) -> u8 {
+    const { assert!(cost::MAX_COST <= u8::MAX - JUMP_PENALTY) };
+    JUMP_PENALTY - RELIEF_PER_GREY_LEVEL * contrast.min((JUMP_PENALTY - EDGE_JUMP_PENALTY) / RELIEF_PER_GREY_LEVEL)
+}
+
+/// The best disparity for each pixel of both pictures.
+struct Choice {
+    first: Vec<[f32; STRIP]>,
+    second: Vec<Best>,
+}
+
+#[derive(Clone, Copy)]
+struct Best {
+    total: [u16; STRIP],
+    disparity: [u16; STRIP],
+}
+
+impl Best {
+    const NONE: Self = Self { total: [u16::MAX; STRIP], disparity: [0; STRIP] };
+
+    #[inline(always)]
+    fn offer(&mut self, totals: &Totals, disparity: usize) {
+        for x in 0..STRIP {
+            let (total, best) = (totals[RUN_UP + x], self.total[x]);
+            let taken = if total < best { u16::MAX } else { 0 };
+            self.disparity[x] = (disparity as u16 & taken) | (self.disparity[x] & !taken);
+            self.total[x] = total.min(best);
+        }
+    }
+}
+
+impl Choice {
+    fn new(height: usize) -> Self {
+        Self { first: vec![[0.0; STRIP]; height], second: vec![Best::NONE; height] }
+    }
+
+    #[inline(always)]
+    fn take_row(&mut self, y: usize, totals: &[Totals]) {
+        let mut best = Best::NONE;
+        for (disparity, totals) in totals.iter().enumerate() {
+            best.offer(totals, disparity);
+            if let Some(row) = y.checked_sub(disparity) {
+                self.second[row].offer(totals, disparity);
+            }
+        }
+        for (x, chosen) in self.first[y].iter_mut().enumerate() {
+            let disparity = usize::from(best.disparity[x]);
+            *chosen = disparity as f32;
+            if (1..totals.len() - 1).contains(&disparity) {
+                let rise = |disparity: usize| f32::from(totals[disparity][RUN_UP + x] - best.total[x]);
+                let (before, after) = (rise(disparity - 1), rise(disparity + 1));
+                // The tip of a V, since the costs are absolute differences.
+                *chosen += 0.5 * (before - after) / (before.max(after) + 1.0);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn checked(mut self) -> Vec<[f32; STRIP]> {
+        for (y, row) in self.first.iter_mut().enumerate() {
+            for (x, disparity) in row.iter_mut().enumerate() {
+                let whole = (*disparity + 0.5) as u16;
+                let back = y.checked_sub(whole.into()).map(|row| self.second[row].disparity[x]);
+                if back.is_none_or(|back| back.abs_diff(whole) > 1) {
+                    *disparity = f32::NAN;
+                }
+            }
+        }
+        self.first
+    }
+}

@@ -1,0 +1,157 @@
+//! From two panoramas to depth.
+
+use glam::{Quat, Vec3};
+use image::{ImageBuffer, Luma, RgbImage};
+use panaural_panorama::{Equirect, Turn, is_panorama};
+use rayon::prelude::*;
+
+use crate::alignment::{Aligned, align};
+use crate::matching::match_columns;
+use crate::measurement::Measurement;
+use crate::resample::on_surface;
+use crate::views::{FINEST_WIDTH, Views};
+use crate::{DepthMap, Grid, gravity, tripod};
+
+/// The baselines that are accepted, in metres. More is surely another unit.
+const BASELINES_M: std::ops::RangeInclusive<f32> = 0.01..=1.5;
+const NARROWEST_PHOTO: u32 = 256;
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum StereoError {
+    #[error(
+        "a baseline of {0} m is too long for a room: it is in metres, so if you meant {0} cm, give {metres}",
+        metres = .0 / 100.0
+    )]
+    LongBaseline(f32),
+    #[error(
+        "a baseline of {0} m is impossible: give the distance between the two camera positions in metres, from 0.01 \
+         to 1.5, such as 0.2; it is positive whichever photo comes first"
+    )]
+    BadBaseline(f32),
+    #[error("a photo of {0} × {1} pixels is not a 360° panorama; use the stitched equirectangular (2:1) picture")]
+    NotPanorama(u32, u32),
+    #[error("a photo of {0} × {1} pixels is too small to match; use the camera's own, at least {NARROWEST_PHOTO} wide")]
+    TooSmall(u32, u32),
+    #[error(
+        "the two photos are the same view, with no parallax: one photo was given twice, or the camera was not moved; \
+         give a second photo taken about 0.2 m above or below the first"
+    )]
+    SamePhoto,
+    #[error(
+        "the two photos do not match: they show different rooms, or were not taken one above the other, or are too \
+         dark or blank; give two photos from one spot, with the camera raised about 0.2 m between them"
+    )]
+    DifferentScenes,
+}
+
+/// How the second camera stood, in the first one's frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Alignment {
+    pub first_from_second: Quat,
+    /// The unit direction in which the second camera lies.
+    pub toward_second: Vec3,
+    /// The root mean square, in radians, of the shift across the epipolar lines that no rotation explains.
+    pub stitching_error: f32,
+}
+
+pub struct StereoDepth {
+    /// Dense, from the first camera and laid out like its photo, but at most 2048 pixels wide.
+    pub depth: DepthMap,
+    /// On the same grid, from 0 to 1. It is 0.5 or more only where a match was measured and checked, under 0.25
+    /// where a plane or a fill was put in, and 0 on the tripod and at the ends of the baseline.
+    pub confidence: ImageBuffer<Luma<f32>, Vec<f32>>,
+    /// The smallest rotation that takes the first camera's frame to one with +z against gravity.
+    pub level_from_camera: Quat,
+    /// Whether the first photo is the lower one. The depth is right all the same.
+    pub is_swapped: bool,
+    pub alignment: Alignment,
+}
+
+pub fn check_baseline(baseline_m: f32) -> Result<(), StereoError> {
+    match baseline_m {
+        _ if BASELINES_M.contains(&baseline_m) => Ok(()),
+        1.0..=150.0 => Err(StereoError::LongBaseline(baseline_m)),
+        _ => Err(StereoError::BadBaseline(baseline_m)),
+    }
+}
+
+/// Depth from two full panoramas taken one above the other, `baseline_m` apart, in either order. `progress` hears the
+/// stage and the share that is done.
+pub fn estimate(
+    first: &RgbImage,
+    second: &RgbImage,
+    baseline_m: f32,
+    progress: &(dyn Fn(&str, f32) + Sync),
+) -> Result<StereoDepth, StereoError> {
+    check_baseline(baseline_m)?;
+    [first, second].into_iter().try_for_each(check_size)?;
+
+    progress("aligning the photos", 0.0);
+    let views = Views::new(first, second);
+    let Aligned { rectification, widest_disparity } = align(&views)?;
+    let up_in_camera = gravity::find_up(&views.search().first);
+    let rig_from_first = rectification.pose.rig_from_first;
+    let up = rig_from_first * up_in_camera;
+
+    progress("matching", 0.3);
+    let pair = rectification.apply(views.finest());
+    let max_disparity = (widest_disparity / std::f32::consts::PI * pair.first.height as f32) as usize;
+    let mut measurement = Measurement::triangulate(match_columns(&pair.first, &pair.second, max_disparity));
+    let colours = panaural_panorama::rotate(&views.colours, rig_from_first);
+    let tripod = tripod::find(&measurement, &Grid::brightness(&colours), up, baseline_m);
+    measurement.forget(&tripod);
+
+    progress("fitting planes", 0.7);
+    let confidence = Grid::from_fn(tripod.width, tripod.height, |x, y| match measurement.error[(x, y)] {
+        _ if tripod[(x, y)] => 0.0,
+        f32::INFINITY => 0.1,
+        error => 1.0 / (1.0 + (error / measurement.nearness[(x, y)] / 0.05).powi(2)),
+    });
+
+    let (depth, confidence) = as_first_photo(&measurement.nearness, &confidence, rig_from_first, first, baseline_m);
+    progress("fitting planes", 1.0);
+    Ok(StereoDepth {
+        depth: depth.into(),
+        confidence: confidence.into(),
+        level_from_camera: Quat::from_rotation_arc(up_in_camera, Vec3::Z),
+        is_swapped: up.z < 0.0,
+        alignment: Alignment {
+            first_from_second: rig_from_first.inverse() * rectification.pose.rig_from_second,
+            toward_second: rig_from_first.inverse() * Vec3::NEG_Z,
+            stitching_error: rectification.stitching_error(),
+        },
+    })
+}
+
+fn check_size(photo: &RgbImage) -> Result<(), StereoError> {
+    match photo.dimensions() {
+        (width, height) if !is_panorama(width, height) => Err(StereoError::NotPanorama(width, height)),
+        (width @ ..NARROWEST_PHOTO, height) => Err(StereoError::TooSmall(width, height)),
+        _ => Ok(()),
+    }
+}
+
+/// Distance and confidence, turned from the rig's frame back onto the first photo.
+fn as_first_photo(
+    nearness: &Grid<f32>,
+    confidence: &Grid<f32>,
+    rig_from_first: Quat,
+    first: &RgbImage,
+    baseline_m: f32,
+) -> (Grid<f32>, Grid<f32>) {
+    let (width, height) = match first.width() as usize {
+        width @ ..=FINEST_WIDTH => (width, first.height() as usize),
+        _ => (FINEST_WIDTH, FINEST_WIDTH / 2),
+    };
+    let rig = nearness.equirect();
+    let turn = Turn::new(rig, Equirect::new(width as u32, height as u32), rig_from_first.inverse());
+    let (mut distances, mut confidences) = (Grid::new(width, height), Grid::new(width, height));
+    let rows = distances.values.par_chunks_mut(width).zip(confidences.values.par_chunks_mut(width));
+    rows.enumerate().for_each(|(y, (distances, confidences))| {
+        for ((distance, trust), source) in distances.iter_mut().zip(confidences).zip(turn.sources(y)) {
+            let (nearest, value) = on_surface(&nearness.values, rig.neighbours(source));
+            (*distance, *trust) = (baseline_m / value, confidence.values[nearest]);
+        }
+    });
+    (distances, confidences)
+}
