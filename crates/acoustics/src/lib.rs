@@ -1,1 +1,18 @@
 //! Sound propagation from a room to a sound field.
+//!
+//! A [`Simulator`] holds a room made ready for sound. It gives the discrete arrivals between any two points at
+//! little cost. [`Simulator::trace`] follows a source's rays to the end of the decay, and the resulting
+//! [`Propagation`] gives the whole field at any number of listeners.
+
+pub mod decay;
+mod early;
+mod fit;
+mod late;
+mod scene;
+mod simulator;
+mod source;
+mod sphere;
+
+pub use late::LONGEST_RESPONSE_S;
+pub use simulator::{HIGHEST_IMAGE_ORDER, Propagation, RAY_COUNTS, Settings, SimulationError, Simulator};
+pub use source::{Directivity, DirectivityError, Source};

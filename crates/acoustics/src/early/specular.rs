@@ -1,0 +1,154 @@
+//! The routes of image sources to a listener.
+//!
+//! A reflection does not switch off where its mirror ends or an obstacle begins: it fades over about a Fresnel zone.
+//! So each route is tried between several pairs of points around its ends, and carries the share of its energy that
+//! gets through. Its time and directions are those of the exact image.
+
+use std::collections::BTreeMap;
+use std::f32::consts::TAU;
+
+use glam::Vec3;
+use panaural_room::Bounds;
+use panaural_signal::{Band, PerBand};
+
+use super::{Images, Route, Sequence};
+use crate::scene::Scene;
+use crate::sphere;
+
+const PROBES: usize = 16;
+/// About the radius of the first Fresnel zone at 2 kHz, halfway along a path of 4 m.
+const PROBE_RADIUS_M: f32 = 0.4;
+/// Parts of a reflection that come from within 25° of each other may be one wave front.
+const SAME_FRONT_COSINE: f32 = 0.9;
+
+/// A route, with the share of the probes that passed. Its gain is still the sum of their energies.
+struct Passage {
+    route: Route,
+    share: f32,
+}
+
+/// In order of length.
+pub fn routes(scene: &Scene, images: &Images, source: Vec3, listener: Vec3) -> Vec<Route> {
+    let (around_source, around_listener) = (probes(scene, source), probes(scene, listener));
+    let mut by_identity: BTreeMap<u64, Passage> = BTreeMap::new();
+    for &sequence in images.sequences().iter().filter(|&&sequence| is_within_reach(scene, sequence, source, listener)) {
+        // Exchanging the source and the listener gives the same pairs, which keeps reciprocity exact.
+        let passed = (0..PROBES)
+            .filter_map(|probe| energy_along(scene, sequence, around_source[probe], around_listener[partner(probe)]));
+        let (count, energy) = passed.fold((0, PerBand::default()), |(count, sum), energy| (count + 1, sum + energy));
+        if count > 0 {
+            let route = exact_route(scene, sequence, source, listener, energy);
+            let passage = Passage { route, share: count as f32 / PROBES as f32 };
+            by_identity.entry(passage.route.id).and_modify(|known| known.join(&passage)).or_insert(passage);
+        }
+    }
+    let mut passages: Vec<Passage> = by_identity.into_values().collect();
+    passages.sort_by(|a, b| a.route.length_m.total_cmp(&b.route.length_m));
+    let gains: Vec<PerBand> = passages.iter().map(|passage| passage.gain(scene, &passages)).collect();
+    passages.into_iter().zip(gains).map(|(passage, gain)| Route { gain, ..passage.route }).collect()
+}
+
+/// Pairs the probes so that the two ends of a route move in unrelated directions.
+fn partner(probe: usize) -> usize {
+    (7 * probe + 2) % PROBES
+}
+
+/// Points around `centre`, drawn in where a surface is near.
+fn probes(scene: &Scene, centre: Vec3) -> [Vec3; PROBES] {
+    std::array::from_fn(|probe| {
+        let direction = sphere::spiral_point(probe, PROBES);
+        let free_m = scene.cast(centre, direction, 2.0 * PROBE_RADIUS_M).map(|impact| impact.distance);
+        centre + free_m.map_or(PROBE_RADIUS_M, |free_m| 0.5 * free_m) * direction
+    })
+}
+
+/// The source and its images in ever more of the mirrors.
+fn chain_of_images(scene: &Scene, sequence: Sequence, source: Vec3) -> [Vec3; Sequence::LONGEST + 1] {
+    let mut chain = [source; Sequence::LONGEST + 1];
+    for (order, mirror) in sequence.mirrors().enumerate() {
+        chain[order + 1] = scene.mirror(mirror).image_of(chain[order]);
+    }
+    chain
+}
+
+/// Whether the route, straightened out, passes near enough to each of its mirrors for any probe to meet it.
+fn is_within_reach(scene: &Scene, sequence: Sequence, source: Vec3, mut listener: Vec3) -> bool {
+    let chain = chain_of_images(scene, sequence, source);
+    sequence.mirrors().rev().zip(chain[..=sequence.order()].iter().rev()).all(|(id, &image)| {
+        let mirror = scene.mirror(id);
+        let is_near = passes_near(&mirror.bounds, listener, image);
+        listener = mirror.image_of(listener);
+        is_near
+    })
+}
+
+fn passes_near(bounds: &Bounds, from: Vec3, to: Vec3) -> bool {
+    let lower = (bounds.min - PROBE_RADIUS_M - from) / (to - from);
+    let upper = (bounds.max + PROBE_RADIUS_M - from) / (to - from);
+    lower.min(upper).max_element().max(0.0) <= lower.max(upper).min_element().min(1.0)
+}
+
+/// The share of energy that the mirrors pass on, if the route between these very points exists.
+fn energy_along(scene: &Scene, sequence: Sequence, source: Vec3, listener: Vec3) -> Option<PerBand> {
+    let chain = chain_of_images(scene, sequence, source);
+    let steps = || sequence.mirrors().rev().zip(chain[..=sequence.order()].iter().rev());
+    // Most probes fail on the planes alone, which is far cheaper to see than by casting rays.
+    steps().try_fold(listener, |from, (id, &image)| {
+        let mirror = scene.mirror(id);
+        let (near, far) = (mirror.height_of(from), mirror.height_of(image));
+        let point = from.lerp(image, near / (near - far));
+        let is_inside = point.clamp(mirror.bounds.min, mirror.bounds.max).distance_squared(point) < 1e-4;
+        (near * far < 0.0 && is_inside).then_some(point)
+    })?;
+    let (last_point, energy) = steps().try_fold((listener, PerBand::splat(1.0)), |(from, energy), (id, &image)| {
+        let (direction, distance) = (image - from).normalize_and_length();
+        let impact = scene.cast(from, direction, distance).filter(|impact| impact.face.mirror == Some(id))?;
+        Some((impact.point, energy * scene.mirrored_share(&impact.face)))
+    })?;
+    (!scene.bvh.is_blocked(last_point, source)).then_some(energy)
+}
+
+fn exact_route(scene: &Scene, sequence: Sequence, source: Vec3, listener: Vec3, gain: PerBand) -> Route {
+    let image = chain_of_images(scene, sequence, source)[sequence.order()];
+    let (direction, length_m) = (image - listener).normalize_and_length();
+    let departure = sequence.mirrors().rev().fold(-direction, |travel, id| travel.reflect(scene.mirror(id).normal));
+    Route { id: sequence.identity(scene), length_m, gain, departure, direction }
+}
+
+impl Passage {
+    /// Adds another sequence of mirrors that has the same image, or nearly.
+    fn join(&mut self, other: &Self) {
+        self.share += other.share;
+        let (route, weight) = (&mut self.route, other.share / self.share);
+        route.gain += other.route.gain;
+        route.length_m += weight * (other.route.length_m - route.length_m);
+        route.departure = route.departure.lerp(other.route.departure, weight).normalize_or(route.departure);
+        route.direction = route.direction.lerp(other.route.direction, weight).normalize_or(route.direction);
+    }
+
+    /// The root of the energy that passed. But the facets of a curved wall each pass a part of one wave front, and
+    /// parts that come in phase add by pressure: each is then given its share of the front's pressure instead.
+    fn gain(&self, scene: &Scene, all: &[Self]) -> PerBand {
+        let mut front = PerBand::splat(self.share);
+        if self.share < 1.0 {
+            let wavenumbers = PerBand::from_fn(|band: Band| TAU * band.centre_hz() as f32 / scene.speed_of_sound);
+            let others = all.iter().filter(|other| other.route.id != self.route.id);
+            for other in others.filter(|other| other.route.direction.dot(self.route.direction) > SAME_FRONT_COSINE) {
+                let phases = wavenumbers * (other.route.length_m - self.route.length_m);
+                front += phases.map(|phase| other.share * (1.0 - 0.5 * phase * phase).max(0.0));
+            }
+        }
+        let part_of_front = front.map(|front| (self.share / front.min(1.0)).min(1.0));
+        (self.route.gain * part_of_front / PROBES as f32).map(f32::sqrt)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn probes_are_paired_both_ways() {
+        assert!((0..PROBES).all(|probe| partner(partner(probe)) == probe));
+    }
+}

@@ -1,0 +1,114 @@
+//! Finding the absorption that gives a room the T30 that it is asked for.
+//!
+//! Each band raises every surface's reflectance to one power, so surfaces keep their order and openings stay open.
+//! Eyring's formula gives the first guess. Rays correct it, since few rooms are as diffuse as it assumes.
+
+use glam::Vec3;
+use panaural_signal::{Band, PerBand};
+
+use crate::early::Images;
+use crate::late::{Flight, Paths};
+use crate::scene::Scene;
+use crate::{SimulationError, Source, decay};
+
+const PILOT_RAYS: usize = 256;
+const MOST_PILOTS: usize = 5;
+const STEPS_PER_PILOT: usize = 4;
+/// The energy is followed for twice the time asked, in this many bins.
+const BINS: usize = 256;
+/// A perfect mirror would stay one at any power.
+const HIGHEST_REFLECTANCE: f32 = 0.99;
+/// The range of the mean loss at a reflection, in nepers: from nearly none to an absorption of 0.99.
+const LOSS_RANGE: (f32, f32) = (1e-5, 4.6);
+const CLOSE_ENOUGH: f32 = 0.005;
+const TOLERANCE: f32 = 0.05;
+/// Rays that were traced with one power serve another up to this ratio.
+const FARTHEST_REWEIGHING: f32 = 1.25;
+/// 60 dB, in nepers of energy.
+const DECAY: f32 = 6.0 * std::f32::consts::LN_10;
+
+/// Sets the scene's reflectances. `inside` is any point in the room's air.
+pub fn absorb_for(
+    scene: &mut Scene,
+    asked_s: &PerBand<Option<f32>>,
+    inside: Vec3,
+    volume_m3: f32,
+) -> Result<(), SimulationError> {
+    let asked: Vec<(Band, f32)> = Band::ALL.into_iter().filter_map(|band| Some((band, asked_s[band]?))).collect();
+    let base: Vec<PerBand> = scene.reflectance.iter().map(|each| each.map(|r| r.min(HIGHEST_REFLECTANCE))).collect();
+    let air_rate = scene.air_loss_per_m * scene.speed_of_sound;
+    if let Some(&(band, asked_s)) = asked.iter().find(|&&(band, asked_s)| air_rate[band] >= DECAY / asked_s) {
+        return Err(SimulationError::DecayTooLong { band, asked_s, longest_s: DECAY / air_rate[band] });
+    }
+    let areas = scene.mesh.surface_areas();
+    let area_m2: f32 = areas.iter().sum();
+    let reflected = base.iter().zip(&areas).fold(PerBand::default(), |sum, (&share, &area)| sum + share * area);
+    let base_loss = (reflected / area_m2).map(|mean| -mean.max(1e-3).ln());
+    let bounded =
+        |band: Band, power: f32| (power * base_loss[band]).clamp(LOSS_RANGE.0, LOSS_RANGE.1) / base_loss[band];
+    // A band that is left free takes the power of the nearest band that is not.
+    let spread = |power_of: &dyn Fn(Band, f32) -> f32| {
+        PerBand::from_fn(|band| {
+            let nearest = asked.iter().min_by_key(|(other, _)| (*other as usize).abs_diff(band as usize));
+            nearest.map_or(1.0, |&(band, asked_s)| bounded(band, power_of(band, DECAY / asked_s - air_rate[band])))
+        })
+    };
+    let reflections_per_s = scene.speed_of_sound * area_m2 / (4.0 * volume_m3);
+    let mut power = spread(&|band, wall_rate| wall_rate / (reflections_per_s * base_loss[band]));
+
+    let mut found_s = PerBand::default();
+    let misses = |found_s: PerBand, by: f32| {
+        asked.iter().copied().find(|&(band, asked_s)| (found_s[band] / asked_s - 1.0).abs() > by)
+    };
+    for _ in 0..MOST_PILOTS {
+        let traced = power;
+        scene.reflectance = raised(&base, traced);
+        let paths = Paths::trace(scene, &Images::find(scene, inside, 0), &Source::omni(inside), PILOT_RAYS, 0);
+        for _ in 0..STEPS_PER_PILOT {
+            found_s = room_t30_s(scene, paths.reweighed(&raised(&base, power - traced)), asked_s);
+            if misses(found_s, CLOSE_ENOUGH).is_none() {
+                break;
+            }
+            let excess = |band: Band, wall_rate: f32| (DECAY / found_s[band] - air_rate[band]) / wall_rate;
+            power = spread(&|band, wall_rate| power[band] / excess(band, wall_rate).clamp(0.3, 3.0));
+        }
+        if (power / traced).max().max((traced / power).max()) < FARTHEST_REWEIGHING {
+            break;
+        }
+    }
+    scene.reflectance = raised(&base, power);
+    match misses(found_s, TOLERANCE).map(|(band, asked_s)| (band, asked_s, found_s[band])) {
+        Some((band, asked_s, longest_s)) if longest_s < asked_s => {
+            Err(SimulationError::DecayTooLong { band, asked_s, longest_s })
+        }
+        Some((band, asked_s, shortest_s)) => Err(SimulationError::DecayTooShort { band, asked_s, shortest_s }),
+        None => Ok(()),
+    }
+}
+
+fn raised(reflectance: &[PerBand], power: PerBand) -> Vec<PerBand> {
+    let raise = |share: f32, power: f32| if share > 0.0 { share.powf(power) } else { 0.0 };
+    reflectance.iter().map(|shares| shares.zip_with(power, raise)).collect()
+}
+
+/// The T30 of the energy in the whole room, in the bands that are asked for one.
+fn room_t30_s(scene: &Scene, flights: impl Iterator<Item = Flight>, asked_s: &PerBand<Option<f32>>) -> PerBand {
+    let span_s = 2.0 * asked_s.map(Option::unwrap_or_default).max();
+    let bin_m = span_s * scene.speed_of_sound / BINS as f32;
+    // What each bin has more than the next.
+    let mut steps = vec![PerBand::<f64>::default(); BINS + 1];
+    for flight in flights.filter(|flight| flight.length_m.is_finite()) {
+        for (at_m, sign) in [(flight.start_m, -1.0), (flight.start_m + flight.length_m, 1.0)] {
+            let step = &mut steps[((at_m / bin_m + 0.5) as usize).min(BINS)];
+            *step = step.zip_with(flight.energy, |step, energy| step + sign * f64::from(energy));
+        }
+    }
+    PerBand::from_fn(|band| {
+        let (mut energy, mut level) = (vec![0.0; BINS], 0.0);
+        for bin in (0..BINS).rev() {
+            level += steps[bin + 1][band];
+            energy[bin] = level.max(0.0) * f64::from(-scene.air_loss_per_m[band] * bin_m * bin as f32).exp();
+        }
+        decay::bins_for_60_db(&energy).unwrap_or(1.0) as f32 * bin_m / scene.speed_of_sound
+    })
+}

@@ -1,0 +1,131 @@
+//! Listening to rays.
+//!
+//! The mean energy density in a region is the energy of the rays times the length of their paths through it, over
+//! its volume. The region is the part of a ball around the listener that the listener can see, so no sound passes
+//! through walls and none is lost beside them. The ball grows with time, as the field gets more even.
+
+use std::f32::consts::PI;
+
+use glam::Vec3;
+use panaural_signal::PerBand;
+use panaural_spatial::LateField;
+
+use super::{Flight, LONGEST_RESPONSE_S};
+use crate::scene::Scene;
+use crate::sphere;
+
+/// The ball's radius over the length of the path: each image source then sends as many rays through it.
+const RADIUS_PER_PATH: f32 = 0.1;
+const LARGEST_RADIUS_IN_SIZES: f32 = 0.5;
+const SIGHT_LINES: usize = 1024;
+const RADIUS_STEPS: usize = 32;
+/// Each bin is spread over this share of its time to either side. That raises the level at -30 dB by under 0.05 dB.
+const SMOOTHING: f64 = 0.03;
+/// The field ends where this share of each band's energy is still to come: -66 dB.
+const INAUDIBLE: f64 = 2.5e-7;
+
+pub struct Receiver<'a> {
+    scene: &'a Scene,
+    position: Vec3,
+    largest_radius: f32,
+    /// For even steps of the radius from 0, the share of the ball that is in sight.
+    share_in_sight: [f32; RADIUS_STEPS + 1],
+    /// The length of the shortest reflected path so far. No energy is put before it.
+    shortest_m: f32,
+    field: LateField,
+}
+
+impl<'a> Receiver<'a> {
+    pub fn new(scene: &'a Scene, position: Vec3, shortest_m: f32) -> Self {
+        let largest_radius = LARGEST_RADIUS_IN_SIZES * scene.size_m;
+        let mut share_in_sight = [0.0; RADIUS_STEPS + 1];
+        for direction in sphere::spiral(SIGHT_LINES) {
+            let free_m = scene.bvh.nearest(position, direction, largest_radius).map_or(f32::MAX, |hit| hit.distance);
+            for (step, share) in share_in_sight.iter_mut().enumerate() {
+                let radius = largest_radius * step as f32 / RADIUS_STEPS as f32;
+                *share += (free_m / radius).min(1.0).powi(3) / SIGHT_LINES as f32;
+            }
+        }
+        Self { scene, position, largest_radius, share_in_sight, shortest_m, field: LateField::default() }
+    }
+
+    #[inline]
+    pub fn hear(&mut self, flight: &Flight) {
+        let offset = self.position - flight.origin;
+        // The wave front that the ray stands for passes the listener when the ray comes closest.
+        let closest_m = offset.dot(flight.direction);
+        let path_m = flight.start_m + closest_m;
+        let radius = (RADIUS_PER_PATH * path_m).clamp(0.0, self.largest_radius);
+        let half_chord_squared = radius * radius - offset.cross(flight.direction).length_squared();
+        if half_chord_squared <= 0.0 {
+            return;
+        }
+        let half_chord = half_chord_squared.sqrt();
+        let (enters, leaves) = ((closest_m - half_chord).max(0.0), (closest_m + half_chord).min(flight.length_m));
+        if leaves <= enters {
+            return;
+        }
+        // One point, drawn evenly from the chord by the flight's own last digits, decides whether it is in sight.
+        let draw = (flight.direction.x.to_bits().wrapping_mul(0x9E37_79B9) >> 8) as f32 / (1 << 24) as f32;
+        let along_m = enters + draw * (leaves - enters);
+        let point = flight.origin + along_m * flight.direction;
+        if self.scene.bvh.is_blocked(self.position, point) {
+            return;
+        }
+        self.shortest_m = self.shortest_m.min(flight.start_m + along_m + point.distance(self.position));
+        // A source whose gain is 1 at 1 m sends out 4π in all.
+        let energy = flight.energy * (4.0 * PI * (leaves - enters) / self.volume_in_sight(radius));
+        self.field.add(f64::from(path_m / self.scene.speed_of_sound), -flight.direction, energy);
+    }
+
+    fn volume_in_sight(&self, radius: f32) -> f32 {
+        let steps = radius / self.largest_radius * RADIUS_STEPS as f32;
+        let step = (steps as usize).min(RADIUS_STEPS - 1);
+        let [inner, outer] = [self.share_in_sight[step], self.share_in_sight[step + 1]];
+        4.0 / 3.0 * PI * radius.powi(3) * (inner + (steps - step as f32) * (outer - inner))
+    }
+
+    pub fn finish(mut self) -> LateField {
+        let bin_m = LateField::BIN_S as f32 * self.scene.speed_of_sound;
+        let bins = self.field.energy_mut();
+        *bins = smoothed(bins, (self.shortest_m / bin_m).ceil() as usize);
+        for (bin, energy) in bins.iter_mut().enumerate() {
+            *energy = *energy * self.scene.through_air((bin as f32 + 0.5) * bin_m);
+        }
+        bins.truncate(audible_length(bins).min((f64::from(LONGEST_RESPONSE_S) / LateField::BIN_S) as usize));
+        self.field
+    }
+}
+
+/// Spreads each bin evenly over its neighbours from `first` on, which keeps the sum.
+fn smoothed(bins: &[PerBand], first: usize) -> Vec<PerBand> {
+    // The steps of the result are summed from the faint end, where the rounding of loud bins must not reach.
+    let mut steps: Vec<PerBand<f64>> = Vec::new();
+    for (bin, energy) in bins.iter().enumerate().filter(|(_, energy)| energy.max() > 0.0) {
+        let bin = bin.max(first);
+        let reach = 1 + (SMOOTHING * bin as f64) as usize;
+        let (start, end) = (bin.saturating_sub(reach).max(first), bin + reach + 1);
+        let level = energy.map(|energy| f64::from(energy) / (end - start) as f64);
+        steps.resize(steps.len().max(end + 1), PerBand::default());
+        steps[end] = steps[end].zip_with(level, |step, level| step + level);
+        steps[start] = steps[start].zip_with(level, |step, level| step - level);
+    }
+    let mut result = vec![PerBand::default(); steps.len().saturating_sub(1)];
+    let mut level = PerBand::<f64>::default();
+    for bin in (first..result.len()).rev() {
+        level = level.zip_with(steps[bin + 1], |level, step| level + step);
+        result[bin] = level.map(|level| level.max(0.0) as f32);
+    }
+    result
+}
+
+fn audible_length(bins: &[PerBand]) -> usize {
+    let add = |sum: PerBand<f64>, energy: &PerBand| sum.zip_with(*energy, |sum, energy| sum + f64::from(energy));
+    let total = bins.iter().fold(PerBand::default(), add);
+    let mut to_come = PerBand::default();
+    let last = bins.iter().rposition(|energy| {
+        to_come = add(to_come, energy);
+        to_come.0.iter().zip(total.0).any(|(&to_come, total)| to_come > INAUDIBLE * total)
+    });
+    last.map_or(0, |last| last + 1)
+}

@@ -1,0 +1,147 @@
+//! The simulator, and what it finds for one source.
+
+use glam::Vec3;
+use panaural_room::raycast::Bvh;
+use panaural_room::{FreeAir, PlaceError, Room};
+use panaural_signal::{Band, PerBand};
+use panaural_spatial::{Arrival, SoundField};
+
+use crate::early::{self, Images, Sequence};
+use crate::late::Paths;
+use crate::scene::Scene;
+use crate::{Source, fit};
+
+pub const HIGHEST_IMAGE_ORDER: usize = Sequence::LONGEST;
+pub const RAY_COUNTS: std::ops::RangeInclusive<usize> = 100..=500_000;
+
+/// The rays that pass a listener early on are in proportion to rays per volume. This many keep C80 within about
+/// 0.2 dB from seed to seed.
+const RAYS_PER_M3: f32 = 24.0;
+const USUAL_RAY_COUNTS: (f32, f32) = (2048.0, 32768.0);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// Mirror reflections up to this order are discrete arrivals.
+    pub image_order: usize,
+    /// `None` takes as many as the room's size calls for.
+    pub rays: Option<usize>,
+    /// Changes the late field's noise, never the arrivals.
+    pub seed: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { image_order: 3, rays: None, seed: 0 }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SimulationError {
+    #[error("the order of image sources must be from 0 to {HIGHEST_IMAGE_ORDER}")]
+    ImageOrder,
+    #[error("the number of rays must be from {} to {}", RAY_COUNTS.start(), RAY_COUNTS.end())]
+    RayCount,
+    #[error(
+        "no absorption gives this room a T30 of {asked_s} s at {} Hz: its air, holes and openings allow at most \
+         {longest_s:.2} s there; ask for less in that band",
+        band.nominal_hz()
+    )]
+    DecayTooLong { band: Band, asked_s: f32, longest_s: f32 },
+    #[error(
+        "no absorption gives this room a T30 of {asked_s} s at {} Hz: with nearly all sound absorbed it still has \
+         {shortest_s:.3} s; ask for more, or make the room smaller",
+        band.nominal_hz()
+    )]
+    DecayTooShort { band: Band, asked_s: f32, shortest_s: f32 },
+    #[error(transparent)]
+    Place(#[from] PlaceError),
+}
+
+/// A room made ready for sound. It takes positions as given: [`FreeAir`] checks them.
+pub struct Simulator {
+    scene: Scene,
+    settings: Settings,
+}
+
+impl Simulator {
+    /// If the room asks for a T30, this finds the absorption that gives it.
+    pub fn new(room: &Room, settings: Settings) -> Result<Self, SimulationError> {
+        if settings.image_order > HIGHEST_IMAGE_ORDER {
+            return Err(SimulationError::ImageOrder);
+        }
+        if settings.rays.is_some_and(|rays| !RAY_COUNTS.contains(&rays)) {
+            return Err(SimulationError::RayCount);
+        }
+        let mut scene = Scene::new(room);
+        if let Some(asked_s) = &room.t30_s {
+            let air = FreeAir::new(room, &scene.bvh)?;
+            let (inside, volume_m3) = (air.suggest(None, None)?.source, air.rough_volume_m3());
+            fit::absorb_for(&mut scene, asked_s, inside, volume_m3)?;
+        }
+        Ok(Self { scene, settings })
+    }
+
+    /// That of the room's mesh.
+    pub fn bvh(&self) -> &Bvh {
+        &self.scene.bvh
+    }
+
+    /// By surface. It differs from the materials' where the room asks for a T30.
+    pub fn absorption(&self) -> impl Iterator<Item = PerBand> {
+        self.scene.reflectance.iter().map(|reflectance| reflectance.map(|share| 1.0 - share))
+    }
+
+    pub fn rays(&self) -> usize {
+        let by_size = (RAYS_PER_M3 * self.scene.size_m.powi(3)).clamp(USUAL_RAY_COUNTS.0, USUAL_RAY_COUNTS.1);
+        self.settings.rays.unwrap_or(by_size as usize)
+    }
+
+    /// The discrete arrivals alone, in order of time. The direct sound has the identity 0, also when it is bent round
+    /// an obstacle. They are those of [`Propagation::field_at`], at a small part of its cost.
+    pub fn arrivals(&self, source: &Source, listener: Vec3) -> Vec<Arrival> {
+        early::arrivals(&self.scene, &self.images(source), source, listener)
+    }
+
+    /// Follows a source's sound until it has died away.
+    pub fn trace(&self, source: &Source) -> Propagation<'_> {
+        let images = self.images(source);
+        let paths = Paths::trace(&self.scene, &images, source, self.rays(), self.settings.seed);
+        Propagation { scene: &self.scene, source: source.clone(), images, paths }
+    }
+
+    fn images(&self, source: &Source) -> Images {
+        Images::find(&self.scene, source.position, self.settings.image_order)
+    }
+}
+
+/// One source's sound throughout the room. Any number of listeners, on any threads, can share it.
+pub struct Propagation<'a> {
+    scene: &'a Scene,
+    source: Source,
+    images: Images,
+    paths: Paths,
+}
+
+impl Propagation<'_> {
+    pub fn field_at(&self, listener: Vec3) -> SoundField {
+        let (arrivals, speed_of_sound) = (self.arrivals_at(listener), self.scene.speed_of_sound);
+        let first_reflection = arrivals.iter().find(|arrival| arrival.id != 0);
+        let first_reflection_m = first_reflection.map_or(f32::MAX, |first| first.time_s as f32 * speed_of_sound);
+        SoundField { late: self.paths.field_at(self.scene, listener, first_reflection_m), arrivals, speed_of_sound }
+    }
+
+    /// As [`Simulator::arrivals`], without searching for the source's images again.
+    pub fn arrivals_at(&self, listener: Vec3) -> Vec<Arrival> {
+        early::arrivals(self.scene, &self.images, &self.source, listener)
+    }
+
+    /// The share of the source's energy that leaves through holes in the mesh. Openings absorb, and do not count.
+    pub fn leak(&self) -> PerBand {
+        self.paths.leak
+    }
+
+    /// Whether the room has not decayed by 60 dB at [`LONGEST_RESPONSE_S`](crate::LONGEST_RESPONSE_S).
+    pub fn is_cut_short(&self) -> bool {
+        self.paths.is_cut_short
+    }
+}

@@ -1,0 +1,98 @@
+//! Where a source is, which way it faces, and how it spreads its sound.
+
+mod file;
+mod pattern;
+mod talker;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{Quat, Vec3};
+use panaural_signal::PerBand;
+
+pub use self::file::DirectivityError;
+use self::pattern::Pattern;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    pub position: Vec3,
+    /// In its own frame a source faces +x, with +z up.
+    pub world_from_source: Quat,
+    pub directivity: Directivity,
+}
+
+impl Source {
+    pub fn omni(position: Vec3) -> Self {
+        Self { position, world_from_source: Quat::IDENTITY, directivity: Directivity::OMNI }
+    }
+
+    /// Turns the source, upright, to face along `direction`.
+    pub fn facing(self, direction: Vec3) -> Self {
+        let (yaw, pitch) = (direction.y.atan2(direction.x), direction.z.atan2(direction.truncate().length()));
+        Self { world_from_source: Quat::from_rotation_z(yaw) * Quat::from_rotation_y(-pitch), ..self }
+    }
+
+    /// The pressure gain along a unit vector of the world.
+    pub fn gain_toward(&self, direction: Vec3) -> PerBand {
+        self.directivity.gain(self.world_from_source.inverse() * direction)
+    }
+}
+
+/// Pressure gain by band and direction. The built-in ones have 1 straight ahead.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Directivity(Shape);
+
+#[derive(Clone, Debug, PartialEq)]
+enum Shape {
+    FirstOrder { omni_share: f32 },
+    Table(Arc<Pattern>),
+}
+
+/// The share of the omnidirectional part in each named member of the cardioid family.
+const FIRST_ORDER: [(&str, f32); 6] = [
+    ("omni", 1.0),
+    ("subcardioid", 0.7),
+    ("cardioid", 0.5),
+    ("supercardioid", 0.366),
+    ("hypercardioid", 0.25),
+    ("figure-eight", 0.0),
+];
+const TALKER: &str = "talker";
+
+impl Directivity {
+    pub const OMNI: Self = Self::first_order(1.0);
+
+    /// The size of `omni_share + (1 - omni_share) cos θ`.
+    pub const fn first_order(omni_share: f32) -> Self {
+        Self(Shape::FirstOrder { omni_share })
+    }
+
+    /// A mouth in a rigid sphere the size of a head.
+    pub fn talker() -> Self {
+        Self(Shape::Table(Arc::new(talker::pattern())))
+    }
+
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        FIRST_ORDER.iter().map(|&(name, _)| name).chain([TALKER])
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        let first_order = FIRST_ORDER.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        let first_order = first_order.map(|&(_, omni_share)| Self::first_order(omni_share));
+        first_order.or_else(|| name.eq_ignore_ascii_case(TALKER).then(Self::talker))
+    }
+
+    /// Reads a CSV table of levels in dB: a column for each frequency, and a row for each `angle_deg` from the
+    /// front, or for each `azimuth_deg` and `elevation_deg`.
+    pub fn load(path: &Path) -> Result<Self, DirectivityError> {
+        Ok(Self(Shape::Table(Arc::new(file::read(path)?))))
+    }
+
+    /// Along a unit vector in the source's own frame.
+    pub fn gain(&self, direction: Vec3) -> PerBand {
+        match &self.0 {
+            Shape::FirstOrder { omni_share } => PerBand::splat((omni_share + (1.0 - omni_share) * direction.x).abs()),
+            Shape::Table(pattern) => pattern.gain(direction),
+        }
+    }
+}
