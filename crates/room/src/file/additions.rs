@@ -65,7 +65,7 @@ fn add_box(fields: &Fields, mesh: &mut Mesh, surface: u32, yaw: f32) -> Result<(
         return Err(size_node.expected("above zero, except that one side may be zero for a sheet"));
     }
     let room = mesh.bounds();
-    if centre.clamp(room.min, room.max) != centre {
+    if !room.holds(centre) {
         return Err(centre_node.expected(&format!("in the room, which reaches from {} to {}", room.min, room.max)));
     }
     if size.max_element() > room.size().length() {

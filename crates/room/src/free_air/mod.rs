@@ -65,18 +65,10 @@ impl<'a> FreeAir<'a> {
 
     /// Whether a point is in the room, and in nothing that stands there.
     pub fn contains(&self, point: Vec3) -> bool {
-        if !(point.cmpge(self.bounds.min).all() && point.cmple(self.bounds.max).all()) {
-            return !self.is_enclosed && point.is_finite();
-        }
-        // A point in a recess finer than the lattice sees no node, but can see somewhere that does.
-        self.verdict_of_nodes(point).unwrap_or_else(|| {
-            let reach = 4.0 * self.lattice.step().max_element();
-            let along = |&direction: &Vec3| {
-                let free = self.distance_along(point, direction, reach);
-                [0.3, 0.9].map(|share| point + share * free * direction)
-            };
-            DIRECTIONS.iter().flat_map(along).find_map(|seen| self.verdict_of_nodes(seen)).unwrap_or(false)
-        })
+        // In the corner of a scan with holes, the only nodes that a point sees may be those outside.
+        self.is_by_air_nodes(point)
+            || self.bounds.holds(point)
+                && self.in_sight(point, 1.5).any(|seen| self.verdict_of_nodes(seen) == Some(true))
     }
 
     /// About how far a point is from the nearest surface, up to `most_m`.
@@ -103,6 +95,24 @@ impl<'a> FreeAir<'a> {
             });
         }
         open / ends
+    }
+
+    fn is_by_air_nodes(&self, point: Vec3) -> bool {
+        if !self.bounds.holds(point) {
+            return !self.is_enclosed && point.is_finite();
+        }
+        // A point in a recess finer than the lattice sees no node, but can see somewhere that does.
+        let mut places = std::iter::once(point).chain(self.in_sight(point, 4.0));
+        places.find_map(|place| self.verdict_of_nodes(place)).unwrap_or(false)
+    }
+
+    /// Places all round a point that it can see, up to some lattice steps away.
+    fn in_sight(&self, point: Vec3, steps: f32) -> impl Iterator<Item = Vec3> {
+        let reach = steps * self.lattice.step().max_element();
+        DIRECTIONS.iter().flat_map(move |&direction| {
+            let free = self.distance_along(point, direction, reach);
+            [0.3, 0.9].map(|share| point + share * free * direction)
+        })
     }
 
     /// Whether the nodes that a point sees round it are air, if it sees any.

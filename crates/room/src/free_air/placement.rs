@@ -155,8 +155,7 @@ impl<'a> Search<'a> {
         let asymmetry = walls.windows(2).map(|pair| pair[1] - pair[0]).fold(AMPLE_ASYMMETRY_M, f32::min);
         let rating = (clearance / AMPLE_CLEARANCE_M).sqrt() + ASYMMETRY_BONUS * asymmetry / AMPLE_ASYMMETRY_M;
         // A fragment's air goes on beyond its box, but its surfaces are best heard from within.
-        let stray = point.distance(point.clamp(self.air.bounds.min, self.air.bounds.max));
-        (clearance >= LEAST_CLEARANCE_M).then_some(if stray > 0.0 { rating - 1.0 } else { rating })
+        (clearance >= LEAST_CLEARANCE_M).then_some(if self.air.bounds.holds(point) { rating } else { rating - 1.0 })
     }
 }
 

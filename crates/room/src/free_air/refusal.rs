@@ -66,8 +66,7 @@ impl FreeAir<'_> {
 
     /// A point in free air close to `point`, a little clear of surfaces.
     pub fn nearest_free(&self, point: Vec3) -> Vec3 {
-        let inset = Vec3::splat(STANDOFF_M).min(self.bounds.size() / 2.0);
-        let start = point.max(self.bounds.min + inset).min(self.bounds.max - inset);
+        let start = point.max(self.bounds.min).min(self.bounds.max);
         let nearer = |a: &Vec3, b: &Vec3| a.distance_squared(start).total_cmp(&b.distance_squared(start));
         let nearest_node = self.air_positions().min_by(nearer).unwrap_or(start);
 

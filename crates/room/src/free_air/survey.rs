@@ -75,7 +75,7 @@ impl FreeAir<'_> {
             let is_exposed = |&point: &Vec3| {
                 let before = point + COVERED_WITHIN_M * outward;
                 let first_face = self.bvh.nearest(before, -outward, 2.0 * COVERED_WITHIN_M);
-                first_face.is_none_or(|hit| hit.triangle as usize == index) && self.contains(before)
+                first_face.is_none_or(|hit| hit.triangle as usize == index) && self.is_by_air_nodes(before)
             };
             let count_exposed = |numbers: Range<usize>| numbers.map(sample).filter(is_exposed).count();
             let scouts = (sample_count / SAMPLES_PER_SCOUT).max(LEAST_SCOUTS).min(sample_count);

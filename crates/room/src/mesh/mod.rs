@@ -43,6 +43,10 @@ impl Bounds {
         self.max - self.min
     }
 
+    pub fn holds(&self, point: Vec3) -> bool {
+        point.cmpge(self.min).all() && point.cmple(self.max).all()
+    }
+
     pub fn centre(&self) -> Vec3 {
         self.min.midpoint(self.max)
     }
