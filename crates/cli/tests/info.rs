@@ -1,0 +1,51 @@
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+
+fn info(room: &str, flags: &[&str]) -> Output {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("room.toml"), room).unwrap();
+    Command::new(env!("CARGO_BIN_EXE_panaural")).arg("info").arg(folder.path()).args(flags).output().unwrap()
+}
+
+fn report(room: &str) -> Value {
+    serde_json::from_slice(&info(room, &["--json"]).stdout).unwrap()
+}
+
+const ROOM: &str = "[geometry]\nshoebox = [4, 6, 3]\n[surfaces]\nfloor = 'carpet'\n'*' = 'plaster'\n";
+
+#[test]
+fn the_report_has_the_keys_that_scripts_rely_on() {
+    let report = report(&format!("{ROOM}[camera]\nposition = [2, 3, 1.5]\n[positions]\nsource = [1, 1, 1]"));
+    assert_eq!(report["size_m"], json!([6.0, 4.0, 3.0]));
+    assert_eq!(report["volume_m3"], 72.0);
+    assert_eq!(report["bounds_m"], json!([[0.0, 0.0, 0.0], [4.0, 6.0, 3.0]]));
+    assert_eq!((&report["camera"], &report["source"]), (&json!([2.0, 3.0, 1.5]), &json!([1.0, 1.0, 1.0])));
+    assert_eq!(report["listener"][2], 1.2);
+    let floor = ["name", "class", "material", "area_m2"].map(|key| report["surfaces"][0][key].clone());
+    assert_eq!(floor, [json!("floor"), json!("floor"), json!("carpet"), json!(24.0)]);
+}
+
+#[test]
+fn the_text_gives_both_estimates_and_the_limit_of_rays() {
+    let output = info(ROOM, &[]);
+    let text = String::from_utf8(output.stdout).unwrap();
+    for expected in ["6.00 × 4.00 × 3.00 m", "Sabine", "Eyring", "too small for rays"] {
+        assert!(text.contains(expected), "{text}");
+    }
+    assert!(output.stderr.is_empty());
+}
+
+#[test]
+fn a_named_position_outside_the_room_is_a_warning_with_a_better_one() {
+    let report = report(&format!("{ROOM}[positions]\nsource = [5, 1, 1]"));
+    assert!(report["warnings"][0].as_str().unwrap().ends_with("the nearest free point is 3.9,1,1"));
+    assert!(report["source"][0].as_f64().unwrap() < 4.0);
+}
+
+#[test]
+fn a_slip_fails_with_its_line_and_prints_no_report() {
+    let output = info(&ROOM.replace("carpet", "carpit"), &["--json"]);
+    assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("4 | floor = 'carpit'"));
+}
