@@ -1,6 +1,44 @@
 //! Sound fields and the microphones that hear them.
+//!
+//! A [`SoundField`] is what reaches one point. [`render`] turns it into the impulse response that a [`Microphone`]
+//! records there. A microphone has a frame of its own: +x ahead, +y to the left, +z up.
+//!
+//! ```
+//! use glam::{Quat, Vec3};
+//! use panaural_spatial::{Microphone, SoundField, render};
+//!
+//! let field = SoundField::free_field(Vec3::new(0.0, 2.0, 0.0));
+//! let microphone = Microphone::named("foa").unwrap();
+//! let response = render(&field, &microphone, Quat::IDENTITY, 48_000, 0);
+//! assert_eq!(response.channel_count(), 4);
+//! ```
 
+pub mod ambisonics;
+mod array;
 pub mod block;
 mod field;
+mod fourier;
+mod hrtf;
+mod matrix;
+mod microphone;
+mod pickup;
+mod render;
+mod sinc;
+pub mod sphere;
 
+pub use array::{Array, ArrayError, Capsule};
 pub use field::{Arrival, LateField, SPEED_OF_SOUND, Sector, SoundField};
+pub use hrtf::{HeadResponse, Hrtf, HrtfError, MeasuredHead};
+pub use matrix::{FilterMatrix, MatrixStream};
+pub use microphone::Microphone;
+pub use pickup::Pickup;
+pub use render::{Renderer, render};
+
+/// The sample rates, in Hz, that responses are rendered at.
+pub const RATES: std::ops::RangeInclusive<u32> = 8_000..=192_000;
+
+/// Compiles `work` for the widest vector instructions that this processor has. Only what is inlined gains.
+#[inline(always)]
+fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(work)
+}

@@ -7,5 +7,6 @@ pub mod depth;
 pub mod encode;
 pub mod info;
 pub mod materials;
+pub mod microphone;
 pub mod rir;
 pub mod scan;

@@ -27,6 +27,12 @@ pub struct Arrival {
     pub id: u64,
 }
 
+impl Arrival {
+    pub(crate) fn is_audible(&self) -> bool {
+        self.gain.0.iter().any(|&gain| gain > 0.0)
+    }
+}
+
 /// Discrete arrivals and the late energy. No sound is in both, and neither knows a microphone.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SoundField {

@@ -1,0 +1,41 @@
+//! The kinds of microphone.
+
+use crate::ambisonics::{Convention, Format};
+use crate::{Array, Hrtf};
+
+/// What records a sound field. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub enum Microphone {
+    Omni,
+    Ambisonic(Format),
+    Array(Array),
+    /// Two ears, the left one first.
+    Binaural(Hrtf),
+}
+
+impl Microphone {
+    /// What [`named`](Self::named) knows, for messages.
+    pub const NAMES: &str = "omni, binaural, foa, hoa2 to hoa7, tetra, em32";
+
+    /// A built-in microphone, by a name in either case. Ambisonics is AmbiX, and the head is [`Hrtf::kemar`].
+    pub fn named(name: &str) -> Option<Self> {
+        let ambisonic = |order| Format::new(order, Convention::AmbiX).ok().map(Self::Ambisonic);
+        match name.to_ascii_lowercase().as_str() {
+            "omni" => Some(Self::Omni),
+            "binaural" => Some(Self::Binaural(Hrtf::kemar())),
+            "foa" => ambisonic(1),
+            "tetra" => Some(Self::Array(Array::tetra())),
+            "em32" => Some(Self::Array(Array::em32())),
+            other => ambisonic(other.strip_prefix("hoa")?.parse().ok()?),
+        }
+    }
+
+    pub fn channel_count(&self) -> usize {
+        match self {
+            Self::Omni => 1,
+            Self::Ambisonic(format) => format.channel_count(),
+            Self::Array(array) => array.capsules().len(),
+            Self::Binaural(_) => 2,
+        }
+    }
+}

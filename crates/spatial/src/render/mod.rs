@@ -1,0 +1,76 @@
+//! From a sound field to the impulse response that a microphone records.
+
+mod arrivals;
+mod colour;
+mod tail;
+
+use glam::Quat;
+use panaural_signal::Audio;
+
+use self::arrivals::ArrivalRenderer;
+pub(crate) use self::colour::Colour;
+use self::tail::{Palette, Tail};
+use crate::fourier::{Fourier, add_scaled};
+use crate::{Microphone, Pickup, SoundField};
+
+/// The span of the transforms: enough to tell the 63 Hz octave from the next.
+const TRANSFORM_S: f64 = 0.04;
+
+/// The response of a microphone, turned as given, in a sound field. See [`Renderer::render`].
+pub fn render(field: &SoundField, microphone: &Microphone, world_from_listener: Quat, rate: u32, seed: u64) -> Audio {
+    Renderer::new(microphone, rate, field.speed_of_sound).render(field, world_from_listener, seed)
+}
+
+/// Renders many sound fields for one microphone, and makes its tables once.
+pub struct Renderer {
+    rate: u32,
+    pickup: Pickup,
+    /// `None` if that is what `pickup` is.
+    omni: Option<Pickup>,
+    fourier: Fourier,
+    colour: Colour,
+    palette: Palette,
+}
+
+impl Renderer {
+    /// `speed_of_sound`, in m/s, sets the delays between capsules.
+    pub fn new(microphone: &Microphone, rate: u32, speed_of_sound: f32) -> Self {
+        let mut fourier = Fourier::spanning(TRANSFORM_S, rate);
+        let pickup_of = |microphone| Pickup::new(microphone, rate, speed_of_sound);
+        Self {
+            rate,
+            pickup: pickup_of(microphone),
+            omni: (!matches!(microphone, Microphone::Omni)).then(|| pickup_of(&Microphone::Omni)),
+            colour: Colour::new(&mut fourier, rate),
+            palette: Palette::new(&fourier, rate),
+            fourier,
+        }
+    }
+
+    /// Sample 0 is the moment of emission, and the response lasts until the last sound has rung out.
+    ///
+    /// The seed picks the noise of the late field. One seed gives every microphone and orientation the same waves,
+    /// so the W channel of ambisonics is the omni response; and it gives fields that are alike tails that are alike.
+    pub fn render(&self, field: &SoundField, world_from_listener: Quat, seed: u64) -> Audio {
+        let listener_from_world = world_from_listener.normalize().inverse();
+        let mut fourier = self.fourier.clone();
+        let arrivals = ArrivalRenderer::new(field, listener_from_world, &self.colour, self.rate);
+        let mut channels = arrivals.render(&self.pickup, &mut fourier);
+        let length = channels[0].len().max(Tail::length(&field.late, self.rate));
+        channels.iter_mut().for_each(|channel| channel.resize(length, 0.0));
+
+        if let Some(tail) = Tail::new(field, &self.palette, self.rate, seed) {
+            match &self.omni {
+                None => {
+                    let pressure = tail.pressure(&channels[0], &mut fourier);
+                    add_scaled(&mut channels[0], &pressure, 1.0);
+                }
+                Some(omni) => {
+                    let pressure = tail.pressure(&arrivals.render(omni, &mut fourier)[0], &mut fourier);
+                    tail.spread(&pressure, &self.pickup, listener_from_world, &mut fourier, &mut channels);
+                }
+            }
+        }
+        Audio::new(self.rate, channels)
+    }
+}

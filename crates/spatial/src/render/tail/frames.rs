@@ -1,0 +1,134 @@
+//! The overlapping frames that the carrier is made in, and their noise.
+
+use std::f32::consts::{PI, TAU};
+use std::ops::Range;
+
+use panaural_signal::PerBand;
+
+use crate::LateField;
+use crate::fourier::{Complex32, Fourier};
+
+/// Frames that overlap by half under a sine window. The squares of the windows sum to 1, so independent frames give
+/// a steady power, and frames that were cut from a signal give it back. Frame `n` is centred `n` hops after time 0.
+pub struct Frames {
+    window: Vec<f32>,
+    length: usize,
+    hops_per_bin: f64,
+}
+
+impl Frames {
+    /// For a signal of `length` samples.
+    pub fn new(size: usize, length: usize, rate: u32) -> Self {
+        let window = (0..size).map(|index| (PI * (index as f32 + 0.5) / size as f32).sin()).collect();
+        Self { window, length, hops_per_bin: LateField::BIN_S * f64::from(rate) / (size / 2) as f64 }
+    }
+
+    pub fn count(&self) -> usize {
+        self.length / self.hop() + 2
+    }
+
+    fn hop(&self) -> usize {
+        self.window.len() / 2
+    }
+
+    /// The samples of the signal that a frame covers, and where in the frame they begin.
+    fn span(&self, frame: usize) -> (Range<usize>, usize) {
+        let [start, end] = [frame.saturating_sub(1), frame + 1].map(|hops| (hops * self.hop()).min(self.length));
+        (start..end, if frame == 0 { self.hop() } else { 0 })
+    }
+
+    /// Adds a frame of carrier to a signal, under the window and the envelope's gains.
+    pub fn add(&self, frame: usize, carrier: &[f32], gains: &[f32], signal: &mut [f32]) {
+        let (span, offset) = self.span(frame);
+        let windowed = carrier[offset..].iter().zip(&self.window[offset..]);
+        for ((sum, gain), (sample, window)) in signal[span.clone()].iter_mut().zip(&gains[span]).zip(windowed) {
+            *sum += sample * window * gain;
+        }
+    }
+
+    /// The spectrum of the carrier in one frame of a signal: what [`add`](Self::add) would rebuild it from.
+    pub fn carrier<'a>(
+        &self,
+        frame: usize,
+        gains: &[f32],
+        signal: &[f32],
+        fourier: &'a mut Fourier,
+    ) -> &'a [Complex32] {
+        let (span, offset) = self.span(frame);
+        let samples = signal[span.clone()].iter().zip(&gains[span]).zip(&self.window[offset..]);
+        let carrier = samples.map(|((sample, &gain), window)| if gain > 0.0 { sample / gain * window } else { 0.0 });
+        fourier.forward(offset as isize, &carrier.collect::<Vec<_>>())
+    }
+
+    /// The two frames that cover a bin of the field, each with its share of the power there.
+    pub fn covering(&self, bin: usize) -> [(usize, f32); 2] {
+        let hops = (bin as f64 + 0.5) * self.hops_per_bin;
+        let earlier = hops as usize;
+        let later_share = self.window[((hops - earlier as f64) * self.hop() as f64) as usize].powi(2);
+        [(earlier, 1.0 - later_share), (earlier + 1, later_share)]
+    }
+
+    /// The bins of the field that a frame may cover.
+    pub fn bins(&self, frame: usize) -> Range<usize> {
+        let bin_at = |hops: usize| (hops as f64 / self.hops_per_bin) as usize;
+        bin_at(frame.saturating_sub(1))..bin_at(frame + 1) + 1
+    }
+
+    /// The power in a bin of the field, from that of each frame.
+    pub fn at_bin(&self, powers: &[PerBand], bin: usize) -> PerBand {
+        let [(first, first_share), (second, second_share)] = self.covering(bin);
+        powers[first].zip_with(powers[second], |first, second| first_share * first + second_share * second)
+    }
+
+    /// The power of each frame and band that, times the `broadband` energy, comes nearest to `energy`.
+    pub fn ratios(&self, energy: &[PerBand], broadband: &[f32]) -> Vec<PerBand> {
+        /// The first round gives plain averages; the others undo the blur of the overlap.
+        const ROUNDS: usize = 3;
+        let wanted = self.sums(energy.iter().map(|bin| bin.map(|energy| energy.max(0.0))));
+        (0..ROUNDS).fold(vec![PerBand::splat(1.0); self.count()], |ratios, _| {
+            let bins = broadband.iter().enumerate();
+            let found = self.sums(bins.map(|(bin, energy)| self.at_bin(&ratios, bin).map(|ratio| ratio * energy)));
+            let corrected = |frame: usize| {
+                let factor = wanted[frame].zip_with(found[frame], |wanted, found| wanted / (found + f32::MIN_POSITIVE));
+                ratios[frame].zip_with(factor, |ratio, factor| ratio * factor)
+            };
+            (0..self.count()).map(corrected).collect()
+        })
+    }
+
+    fn sums(&self, bins: impl Iterator<Item = PerBand>) -> Vec<PerBand> {
+        let mut sums = vec![PerBand::splat(0.0); self.count()];
+        for (bin, energy) in bins.enumerate() {
+            for (frame, share) in self.covering(bin) {
+                sums[frame] = sums[frame].zip_with(energy, |sum, energy| sum + share * energy);
+            }
+        }
+        sums
+    }
+}
+
+/// Spectra of white noise with random phases and even magnitudes.
+pub struct Noise {
+    seed: u64,
+    phasors: [Complex32; 256],
+}
+
+impl Noise {
+    pub fn new(seed: u64) -> Self {
+        let phasors = std::array::from_fn(|step| Complex32::cis(TAU * step as f32 / 256.0));
+        Self { seed: fastrand::Rng::with_seed(seed).u64(..), phasors }
+    }
+
+    /// Each `stream` is independent of the others, and of what else was drawn.
+    pub fn random(&self, stream: u64) -> fastrand::Rng {
+        fastrand::Rng::with_seed(self.seed ^ stream).fork()
+    }
+
+    pub fn phases(&self, stream: u64, spectrum: &mut [Complex32]) {
+        let mut random = self.random(stream);
+        for values in spectrum.chunks_mut(8) {
+            let steps = random.u64(..).to_le_bytes();
+            values.iter_mut().zip(steps).for_each(|(value, step)| *value = self.phasors[usize::from(step)]);
+        }
+    }
+}

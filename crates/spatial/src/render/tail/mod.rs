@@ -1,0 +1,70 @@
+//! The late part of a response: noise that has the field's energy in each band, at each time, from each direction.
+//!
+//! The tail is the product of a broadband envelope, which holds its onset and its fine structure, and a carrier,
+//! whose spectrum changes from frame to frame. The pressure at the listener is made first, and steadied. It is then
+//! split into plane waves that sum to it, which any microphone can hear.
+
+mod bank;
+mod envelope;
+mod frames;
+mod palette;
+mod spread;
+mod steady;
+
+use panaural_signal::PerBand;
+
+use self::envelope::Envelope;
+use self::frames::{Frames, Noise};
+pub use self::palette::Palette;
+use crate::fourier::{Complex32, Fourier};
+use crate::{LateField, SoundField};
+
+pub struct Tail<'a> {
+    late: &'a LateField,
+    palette: &'a Palette,
+    rate: u32,
+    envelope: Envelope,
+    frames: Frames,
+    /// The carrier's spectrum in each frame.
+    mixes: Vec<palette::Mix>,
+    noise: Noise,
+}
+
+impl<'a> Tail<'a> {
+    /// In samples.
+    pub fn length(late: &LateField, rate: u32) -> usize {
+        (late.duration_s() * f64::from(rate)).round() as usize
+    }
+
+    /// `None` if the field has no late energy.
+    pub fn new(field: &'a SoundField, palette: &'a Palette, rate: u32, seed: u64) -> Option<Self> {
+        let envelope = Envelope::new(field, rate)?;
+        let frames = Frames::new(palette.transform_size(), envelope.gains.len(), rate);
+        let ratios = frames.ratios(field.late.energy(), &envelope.energy);
+        let mixes = ratios.into_iter().map(|ratio| palette.mix(ratio)).collect();
+        Some(Self { late: &field.late, palette, rate, envelope, frames, mixes, noise: Noise::new(seed) })
+    }
+
+    /// The tail as an omni hears it, made to suit the `arrivals` that it is going to be added to.
+    pub fn pressure(&self, arrivals: &[f32], fourier: &mut Fourier) -> Vec<f32> {
+        let mut pressure = vec![0.0; self.envelope.gains.len()];
+        let (mut amplitudes, mut spectrum) = (vec![0.0; fourier.bins()], vec![Complex32::ZERO; fourier.bins()]);
+        for (frame, mix) in self.mixes.iter().enumerate() {
+            self.palette.amplitudes(mix, &mut amplitudes);
+            self.noise.phases(frame as u64, &mut spectrum);
+            spectrum.iter_mut().zip(&amplitudes).for_each(|(value, amplitude)| *value *= amplitude);
+            self.frames.add(frame, fourier.inverse(&spectrum), &self.envelope.gains, &mut pressure);
+        }
+        steady::steady(&mut pressure, arrivals, &self.goal(), &self.envelope.freedom(), self.rate);
+        pressure
+    }
+
+    /// What the octave filters should find in each bin: the field's energy, and what leaks in that cannot be helped.
+    fn goal(&self) -> Vec<PerBand> {
+        let leaks: Vec<PerBand> = self.mixes.iter().map(|mix| mix.leak).collect();
+        let goal = |(bin, (energy, broadband)): (usize, (&PerBand, &f32))| {
+            energy.zip_with(self.frames.at_bin(&leaks, bin), |energy, leak| energy.max(0.0) + broadband * leak)
+        };
+        self.late.energy().iter().zip(&self.envelope.energy).enumerate().map(goal).collect()
+    }
+}
