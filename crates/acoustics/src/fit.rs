@@ -8,7 +8,7 @@ use panaural_signal::{Band, PerBand};
 
 use crate::early::Images;
 use crate::late::{Flight, Paths};
-use crate::scene::Scene;
+use crate::scene::{Finish, Scene};
 use crate::{SimulationError, Source, decay};
 
 const PILOT_RAYS: usize = 256;
@@ -35,14 +35,15 @@ pub fn absorb_for(
     volume_m3: f32,
 ) -> Result<(), SimulationError> {
     let asked: Vec<(Band, f32)> = Band::ALL.into_iter().filter_map(|band| Some((band, asked_s[band]?))).collect();
-    let base: Vec<PerBand> = scene.reflectance.iter().map(|each| each.map(|r| r.min(HIGHEST_REFLECTANCE))).collect();
+    let base = scene.finishes.clone();
     let air_rate = scene.air_loss_per_m * scene.speed_of_sound;
     if let Some(&(band, asked_s)) = asked.iter().find(|&&(band, asked_s)| air_rate[band] >= DECAY / asked_s) {
         return Err(SimulationError::DecayTooLong { band, asked_s, longest_s: DECAY / air_rate[band] });
     }
     let areas = scene.mesh.surface_areas();
     let area_m2: f32 = areas.iter().sum();
-    let reflected = base.iter().zip(&areas).fold(PerBand::default(), |sum, (&share, &area)| sum + share * area);
+    let reflected = (base.iter().zip(&areas))
+        .fold(PerBand::default(), |sum, (finish, &area)| sum + finish.reflectance.map(capped) * area);
     let base_loss = (reflected / area_m2).map(|mean| -mean.max(1e-3).ln());
     let bounded =
         |band: Band, power: f32| (power * base_loss[band]).clamp(LOSS_RANGE.0, LOSS_RANGE.1) / base_loss[band];
@@ -62,10 +63,10 @@ pub fn absorb_for(
     };
     for _ in 0..MOST_PILOTS {
         let traced = power;
-        scene.reflectance = raised(&base, traced);
+        scene.finishes = raised(&base, traced);
         let paths = Paths::trace(scene, &Images::find(scene, inside, 0), &Source::omni(inside), PILOT_RAYS, 0);
         for _ in 0..STEPS_PER_PILOT {
-            found_s = room_t30_s(scene, paths.reweighed(&raised(&base, power - traced)), asked_s);
+            found_s = room_t30_s(scene, paths.reweighed(&scene.finishes, &raised(&base, power)), asked_s);
             if misses(found_s, CLOSE_ENOUGH).is_none() {
                 break;
             }
@@ -76,7 +77,7 @@ pub fn absorb_for(
             break;
         }
     }
-    scene.reflectance = raised(&base, power);
+    scene.finishes = raised(&base, power);
     match misses(found_s, TOLERANCE).map(|(band, asked_s)| (band, asked_s, found_s[band])) {
         Some((band, asked_s, longest_s)) if longest_s < asked_s => {
             Err(SimulationError::DecayTooLong { band, asked_s, longest_s })
@@ -86,9 +87,13 @@ pub fn absorb_for(
     }
 }
 
-fn raised(reflectance: &[PerBand], power: PerBand) -> Vec<PerBand> {
-    let raise = |share: f32, power: f32| if share > 0.0 { share.powf(power) } else { 0.0 };
-    reflectance.iter().map(|shares| shares.zip_with(power, raise)).collect()
+fn raised(finishes: &[Finish], power: PerBand) -> Vec<Finish> {
+    let raise = |finish: &Finish| finish.reflectance.map(capped).zip_with(power, f32::powf);
+    finishes.iter().map(|finish| Finish::new(raise(finish), finish.scattering)).collect()
+}
+
+fn capped(reflectance: f32) -> f32 {
+    reflectance.min(HIGHEST_REFLECTANCE)
 }
 
 /// The T30 of the energy in the whole room, in the bands that are asked for one.

@@ -88,7 +88,7 @@ impl Simulator {
 
     /// By surface. It differs from the materials' where the room asks for a T30.
     pub fn absorption(&self) -> impl Iterator<Item = PerBand> {
-        self.scene.reflectance.iter().map(|reflectance| reflectance.map(|share| 1.0 - share))
+        self.scene.finishes.iter().map(|finish| finish.reflectance.map(|share| 1.0 - share))
     }
 
     pub fn rays(&self) -> usize {

@@ -103,7 +103,7 @@ fn energy_along(scene: &Scene, sequence: Sequence, source: Vec3, listener: Vec3)
     let (last_point, energy) = steps().try_fold((listener, PerBand::splat(1.0)), |(from, energy), (id, &image)| {
         let (direction, distance) = (image - from).normalize_and_length();
         let impact = scene.cast(from, direction, distance).filter(|impact| impact.face.mirror == Some(id))?;
-        Some((impact.point, energy * scene.mirrored_share(&impact.face)))
+        Some((impact.point, energy * scene.split(&impact.face, direction).mirrored))
     })?;
     (!scene.bvh.is_blocked(last_point, source)).then_some(energy)
 }

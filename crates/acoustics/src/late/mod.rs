@@ -12,7 +12,7 @@ use self::receiver::Receiver;
 use self::swarm::Swarm;
 use crate::Source;
 use crate::early::Images;
-use crate::scene::Scene;
+use crate::scene::{Finish, Scene};
 
 /// A response ends here even if the room still rings.
 pub const LONGEST_RESPONSE_S: f32 = 30.0;
@@ -30,10 +30,20 @@ pub struct Flight {
     pub start_m: f32,
     /// The share of an omnidirectional source's energy that it carries, were there no loss in the air.
     pub energy: PerBand,
-    /// The earlier flight of the swarm that led to this one, and the surface between them; none from the source.
-    pub cause: Option<(u32, u32)>,
+    /// `None` for a flight from the source.
+    pub cause: Option<Reflection>,
     /// Whether its sound is among the discrete arrivals, and so no part of the late field.
     pub is_discrete: bool,
+}
+
+/// What led from one flight to the next.
+#[derive(Clone, Copy)]
+pub struct Reflection {
+    /// The earlier flight, within the swarm.
+    flight: u32,
+    surface: u32,
+    /// The cosine of the angle of incidence, or `None` if the ray was scattered.
+    mirrored_at: Option<f32>,
 }
 
 /// Everything that a source's rays did. It knows no listener.
@@ -71,14 +81,21 @@ impl Paths {
         self.swarms.iter().flatten()
     }
 
-    /// The flights with the energy that they would carry if each surface reflected `gains` times as much. No ray is
-    /// cast again: absorption does not change where sound goes.
-    pub fn reweighed<'a>(&'a self, gains: &'a [PerBand]) -> impl Iterator<Item = Flight> + 'a {
+    /// The flights with the energy that they would carry if the surfaces, `traced` with one absorption, had a
+    /// `changed` one. No ray is cast again.
+    pub fn reweighed<'a>(&'a self, traced: &'a [Finish], changed: &'a [Finish]) -> impl Iterator<Item = Flight> + 'a {
+        let ratio = |reflection: Reflection| {
+            let share = |finishes: &[Finish]| {
+                let finish = &finishes[reflection.surface as usize];
+                reflection.mirrored_at.map_or(finish.reflectance, |cosine| finish.reflectance_at(cosine))
+            };
+            share(changed) / (share(traced) + 1e-12)
+        };
         self.swarms.iter().flat_map(move |flights| {
             let mut factors: Vec<PerBand> = Vec::with_capacity(flights.len());
             flights.iter().map(move |flight| {
-                let after = |(earlier, surface): (u32, u32)| factors[earlier as usize] * gains[surface as usize];
-                let factor = flight.cause.map_or(PerBand::splat(1.0), after);
+                let factor = flight.cause.map(|cause| factors[cause.flight as usize] * ratio(cause));
+                let factor = factor.unwrap_or(PerBand::splat(1.0));
                 factors.push(factor);
                 Flight { energy: flight.energy * factor, ..*flight }
             })

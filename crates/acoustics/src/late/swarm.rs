@@ -12,7 +12,7 @@ use fastrand::Rng;
 use glam::{Quat, Vec3};
 use panaural_signal::PerBand;
 
-use super::{Flight, LONGEST_RESPONSE_S};
+use super::{Flight, LONGEST_RESPONSE_S, Reflection};
 use crate::early::{Images, Sequence};
 use crate::scene::{Face, Scene};
 use crate::{Source, sphere};
@@ -43,6 +43,7 @@ struct Ray {
     energy: PerBand,
     /// The face that the ray has come to and not yet left, and the flight that brought it.
     landing: Option<(Face, u32)>,
+    cause: Option<Reflection>,
     /// The mirrors so far, for as long as the ray follows an image source.
     sequence: Option<Sequence>,
 }
@@ -76,7 +77,7 @@ impl<'a> Swarm<'a> {
             let direction = turn * sphere::spiral_point(number, all_rays);
             let gain = source.gain_toward(direction);
             let (energy, sequence) = (gain * gain / all_rays as f32, Some(Sequence::default()));
-            Ray { position: source.position, direction, travelled_m: 0.0, energy, landing: None, sequence }
+            Ray { position: source.position, direction, travelled_m: 0.0, energy, landing: None, cause: None, sequence }
         };
         let rays: Vec<Ray> = (index..all_rays).step_by(count).map(ray).collect();
         Self {
@@ -170,24 +171,28 @@ impl<'a> Swarm<'a> {
     #[inline]
     fn rebound(&mut self, index: usize, worth: PerBand) -> PerBand {
         let ray = &mut self.rays[index];
-        let Some((face, _)) = ray.landing else { return PerBand::default() };
-        let reflected = ray.energy * self.scene.reflectance[face.surface as usize];
-        let scattered = reflected * self.scene.scattering[face.surface as usize];
-        let (all, part) = ((reflected * worth).sum(), (scattered * worth).sum());
+        let Some((face, flight)) = ray.landing else { return PerBand::default() };
+        let (split, cosine) = (self.scene.split(&face, ray.direction), ray.direction.dot(face.normal));
+        let (mirrored, scattered) = (ray.energy * split.mirrored, ray.energy * split.scattered);
+        let (mirrored_worth, scattered_worth) = ((mirrored * worth).sum(), (scattered * worth).sum());
+        let all = mirrored_worth + scattered_worth;
         if all < 1e-20 {
             (ray.energy, ray.travelled_m) = (PerBand::default(), f32::INFINITY);
             return PerBand::default();
         }
-        if self.random.f32() * all < part {
-            let facing = -ray.direction.dot(face.normal).signum() * face.normal;
+        let is_scattered = self.random.f32() * all >= mirrored_worth;
+        let mirrored_at = (!is_scattered).then_some(cosine);
+        ray.cause = Some(Reflection { flight, surface: face.surface, mirrored_at });
+        if is_scattered {
+            let facing = -cosine.signum() * face.normal;
             (ray.direction, ray.sequence) = (sphere::lambert(facing, &mut self.random), None);
-            ray.energy = scattered * (all / part);
+            ray.energy = scattered * (all / scattered_worth);
         } else {
             ray.direction = ray.direction.reflect(face.normal);
             ray.sequence = ray.sequence.and_then(|sequence| self.images.after(sequence, face.mirror));
-            ray.energy = (reflected - scattered) * (all / (all - part));
+            ray.energy = mirrored * (all / mirrored_worth);
         }
-        ray.energy - reflected
+        ray.energy - mirrored - scattered
     }
 
     #[inline]
@@ -204,7 +209,7 @@ impl<'a> Swarm<'a> {
             length_m,
             start_m: ray.travelled_m,
             energy: ray.energy,
-            cause: ray.landing.map(|(face, flight)| (flight, face.surface)),
+            cause: ray.cause,
             is_discrete: ray.sequence.is_some(),
         });
         if let Some(impact) = impact {

@@ -1,16 +1,23 @@
 //! A room as sound meets it.
 
+mod finish;
 mod planes;
+mod rims;
 
 use glam::Vec3;
 use panaural_room::raycast::Bvh;
-use panaural_room::{Mesh, Room};
+use panaural_room::{Material, Mesh, Room};
 use panaural_signal::PerBand;
 
+pub use self::finish::Finish;
 pub use self::planes::{Mirror, MirrorId};
+use self::planes::Patch;
+use self::rims::Rims;
 
 /// How far off a surface a ray starts again. A room far from the origin needs more, for its coarser coordinates.
 const CLEARANCE_M: f32 = 1e-4;
+/// The mean free path of a room of ordinary shape, over its size. A cube has 2/3.
+const FREE_PATH_IN_SIZES: f32 = 0.6;
 
 pub struct Scene {
     pub mesh: Mesh,
@@ -21,23 +28,31 @@ pub struct Scene {
     pub mirrors: Vec<Mirror>,
     /// The edges at which a plane ends.
     pub creases: Vec<[Vec3; 2]>,
-    /// By surface, the share of energy that is reflected.
-    pub reflectance: Vec<PerBand>,
-    /// By surface, the share of reflected energy that is scattered.
-    pub scattering: Vec<PerBand>,
+    /// One for each surface.
+    pub finishes: Vec<Finish>,
     pub air_loss_per_m: PerBand,
     pub speed_of_sound: f32,
     /// The side of a cube as large as the room's bounds: the length that others are set in proportion to.
     pub size_m: f32,
+    /// By patch and side, the share of a mirror reflection that the patch's rim does not scatter.
+    spared_by_rim: Vec<[PerBand; 2]>,
     clearance_m: f32,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Face {
-    /// A unit vector, to either side.
+    /// A unit vector, to the same side all over a patch.
     pub normal: Vec3,
     pub surface: u32,
     pub mirror: Option<MirrorId>,
+    patch: u32,
+}
+
+/// Shares of incident energy.
+pub struct Split {
+    pub mirrored: PerBand,
+    /// It leaves by Lambert's law, and is the same from every angle, as reciprocity asks.
+    pub scattered: PerBand,
 }
 
 /// Where a ray meets a surface.
@@ -51,27 +66,26 @@ pub struct Impact {
 
 impl Scene {
     pub fn new(room: &Room) -> Self {
-        let mesh = room.mesh.clone();
-        let planes = planes::find(&mesh);
-        let faces = (mesh.triangles.iter().zip(planes.mirror_of_triangle))
-            .map(|(triangle, mirror)| Face {
-                normal: mesh.area_vector(triangle).normalize_or(Vec3::Z),
-                surface: triangle.surface,
-                mirror,
-            })
-            .collect();
+        let (mesh, bvh) = (room.mesh.clone(), Bvh::new(&room.mesh));
         let bounds = mesh.bounds();
-        let materials = || room.surfaces.iter().map(|surface| &surface.material);
+        let size_m = bounds.size().max(Vec3::ONE).element_product().cbrt();
+        let patches = planes::patches(&mesh);
+        let (mirrors, mirror_of_patch) = planes::mirrors(&mesh, &patches);
+        let rims = Rims::new(&bvh, room.air.speed_of_sound(), FREE_PATH_IN_SIZES * size_m);
+        let finish = |material: &Material| {
+            let bounded = |shares: PerBand| shares.map(|share| share.clamp(0.0, 1.0));
+            Finish::new(bounded(PerBand::splat(1.0) - material.absorption), bounded(material.scattering))
+        };
         Self {
-            bvh: Bvh::new(&mesh),
-            faces,
-            mirrors: planes.mirrors,
-            creases: planes.creases,
-            reflectance: materials().map(|each| each.absorption.map(|share| 1.0 - share.clamp(0.0, 1.0))).collect(),
-            scattering: materials().map(|each| each.scattering.map(|share| share.clamp(0.0, 1.0))).collect(),
+            faces: faces(&mesh, &patches, &mirror_of_patch),
+            spared_by_rim: patches.iter().map(|patch| rims.spared(patch)).collect(),
+            creases: creases(&mesh, &patches),
+            bvh,
+            mirrors,
+            finishes: room.surfaces.iter().map(|surface| finish(&surface.material)).collect(),
             air_loss_per_m: room.air.energy_loss_per_m(),
             speed_of_sound: room.air.speed_of_sound(),
-            size_m: bounds.size().max(Vec3::ONE).element_product().cbrt(),
+            size_m,
             clearance_m: CLEARANCE_M.max(4.0 * f32::EPSILON * bounds.min.abs().max(bounds.max.abs()).max_element()),
             mesh,
         }
@@ -90,14 +104,40 @@ impl Scene {
         &self.mirrors[usize::from(id.get()) - 1]
     }
 
-    /// The share of energy that leaves a face in the mirror's direction.
-    pub fn mirrored_share(&self, face: &Face) -> PerBand {
-        let surface = face.surface as usize;
-        self.reflectance[surface] * self.scattering[surface].map(|scattered| 1.0 - scattered)
+    /// What becomes of energy that meets a face while it travels along `direction`.
+    #[inline]
+    pub fn split(&self, face: &Face, direction: Vec3) -> Split {
+        let (finish, cosine) = (&self.finishes[face.surface as usize], direction.dot(face.normal));
+        let spared = self.spared_by_rim[face.patch as usize][usize::from(cosine > 0.0)];
+        let unscattered = spared - spared * finish.scattering;
+        Split {
+            mirrored: finish.reflectance_at(cosine) * unscattered,
+            scattered: finish.reflectance - finish.reflectance * unscattered,
+        }
     }
 
     /// The share of energy that is left after so much air.
     pub fn through_air(&self, distance_m: f32) -> PerBand {
         self.air_loss_per_m.map(|loss| (-loss * distance_m).exp())
     }
+}
+
+fn faces(mesh: &Mesh, patches: &[Patch], mirror_of_patch: &[Option<MirrorId>]) -> Vec<Face> {
+    let mut faces = vec![Face::default(); mesh.triangles.len()];
+    for ((patch, &mirror), number) in patches.iter().zip(mirror_of_patch).zip(0..) {
+        for &index in &patch.triangles {
+            let triangle = &mesh.triangles[index as usize];
+            let normal = mesh.area_vector(triangle).normalize_or(Vec3::Z);
+            let normal = normal * normal.dot(patch.plane.normal).signum();
+            faces[index as usize] = Face { normal, surface: triangle.surface, patch: number, mirror };
+        }
+    }
+    faces
+}
+
+fn creases(mesh: &Mesh, patches: &[Patch]) -> Vec<[Vec3; 2]> {
+    let mut edges: Vec<[u32; 2]> = patches.iter().flat_map(|patch| &patch.rim).map(|edge| edge.vertices).collect();
+    edges.sort_unstable();
+    edges.dedup();
+    edges.into_iter().map(|edge| edge.map(|vertex| mesh.vertices[vertex as usize])).collect()
 }

@@ -38,95 +38,97 @@ impl Mirror {
     }
 }
 
-pub struct Planes {
-    pub mirrors: Vec<Mirror>,
-    pub mirror_of_triangle: Vec<Option<MirrorId>>,
-    pub creases: Vec<[Vec3; 2]>,
+/// Joined triangles in one plane.
+pub struct Patch {
+    pub plane: Mirror,
+    pub area: f32,
+    pub triangles: Vec<u32>,
+    pub rim: Vec<RimEdge>,
 }
 
-/// Triangles in one plane.
-struct Patch {
-    plane: Mirror,
-    area: f32,
-    triangles: Vec<u32>,
+pub struct RimEdge {
+    pub vertices: [u32; 2],
+    pub middle: Vec3,
+    pub length_m: f32,
+    /// In the plane, away from the patch.
+    pub outward: Vec3,
 }
 
-pub fn find(mesh: &Mesh) -> Planes {
-    let (patches, creases) = grow_patches(mesh);
-    let mut planes = join_coplanar(mesh, patches);
-    planes.retain(|plane| plane.area >= SMALLEST_MIRROR_M2);
-    planes.sort_by(|a, b| b.area.total_cmp(&a.area));
-    let mut mirror_of_triangle = vec![None; mesh.triangles.len()];
-    let mut mirrors = Vec::new();
-    for (patch, id) in planes.iter().zip(1..=u8::MAX) {
-        patch.triangles.iter().for_each(|&triangle| mirror_of_triangle[triangle as usize] = MirrorId::new(id));
-        let corners = patch.triangles.iter().flat_map(|&triangle| mesh.corners(&mesh.triangles[triangle as usize]));
-        mirrors.push(Mirror { bounds: Bounds::around(corners), ..patch.plane });
-    }
-    Planes { mirrors, mirror_of_triangle, creases }
-}
-
-/// Spreads from the largest triangles, whose planes are the most exact, over their neighbours. Also returns the
-/// edges at which the spreading stopped.
-fn grow_patches(mesh: &Mesh) -> (Vec<Patch>, Vec<[Vec3; 2]>) {
+/// The largest first. Each spreads from its largest triangle, whose plane is the most exact.
+pub fn patches(mesh: &Mesh) -> Vec<Patch> {
     let area_vectors: Vec<Vec3> = mesh.triangles.iter().map(|triangle| mesh.area_vector(triangle)).collect();
     let mut by_area: Vec<(f32, u32)> = area_vectors.iter().map(|vector| vector.length()).zip(0..).collect();
     by_area.sort_by(|a, b| b.0.total_cmp(&a.0));
     let neighbours = Neighbours::of(mesh);
-    let mut patch_of = vec![None; mesh.triangles.len()];
-    let (mut patches, mut creases) = (Vec::new(), Vec::new());
+    let corners_of = |triangle: u32| mesh.corners(&mesh.triangles[triangle as usize]);
+    let mut seed_of = vec![None; mesh.triangles.len()];
+    let mut patches = Vec::new();
     for (_, seed) in by_area {
-        if patch_of[seed as usize].is_some() {
+        if seed_of[seed as usize].is_some() {
             continue;
         }
-        let this_patch = Some(patches.len() as u32);
-        patch_of[seed as usize] = this_patch;
-        let corners = mesh.corners(&mesh.triangles[seed as usize]);
+        seed_of[seed as usize] = Some(seed);
         let normal = area_vectors[seed as usize].normalize_or(Vec3::Z);
-        let plane = Mirror { normal, anchor: corners[0], bounds: Bounds::around(corners) };
-        let mut triangles = vec![seed];
-        let mut visited = 0;
+        let mut plane = Mirror { normal, anchor: corners_of(seed)[0], bounds: Bounds::around(corners_of(seed)) };
+        let (mut triangles, mut rim, mut visited) = (vec![seed], Vec::new(), 0);
         while let Some(&triangle) = triangles.get(visited) {
             visited += 1;
             for edge in edges(mesh.triangles[triangle as usize].corners) {
                 let mut goes_on = false;
                 for other in neighbours.on(edge).filter(|&other| other != triangle) {
-                    let index = other as usize;
-                    if patch_of[index].is_none()
-                        && plane.holds(mesh.corners(&mesh.triangles[index]), area_vectors[index].normalize_or_zero())
-                    {
-                        patch_of[index] = this_patch;
+                    let owner = &mut seed_of[other as usize];
+                    if owner.is_none() && plane.holds(corners_of(other), area_vectors[other as usize].normalize()) {
+                        *owner = Some(seed);
                         triangles.push(other);
                     }
-                    goes_on |= patch_of[index] == this_patch;
+                    goes_on |= *owner == Some(seed);
                 }
                 if !goes_on {
-                    creases.push(edge);
+                    rim.push(RimEdge::new(mesh, edge, corners_of(triangle)));
                 }
             }
         }
+        plane.bounds = Bounds::around(triangles.iter().flat_map(|&triangle| corners_of(triangle)));
         let area = triangles.iter().map(|&triangle| area_vectors[triangle as usize].length()).sum();
-        patches.push(Patch { plane, area, triangles });
+        patches.push(Patch { plane, area, triangles, rim });
     }
-    creases.sort_unstable();
-    creases.dedup();
-    (patches, creases.into_iter().map(|edge| edge.map(|vertex| mesh.vertices[vertex as usize])).collect())
+    patches.sort_by(|a, b| b.area.total_cmp(&a.area));
+    patches
 }
 
-/// Joins patches that share a plane but no edge, such as the pieces of a wall between windows.
-fn join_coplanar(mesh: &Mesh, mut patches: Vec<Patch>) -> Vec<Patch> {
-    patches.sort_by(|a, b| b.area.total_cmp(&a.area));
-    let mut planes: Vec<Patch> = Vec::new();
-    for patch in patches {
-        let corners = mesh.corners(&mesh.triangles[patch.triangles[0] as usize]);
-        if let Some(known) = planes.iter_mut().find(|known| known.plane.holds(corners, patch.plane.normal)) {
-            known.area += patch.area;
-            known.triangles.extend(patch.triangles);
-        } else if planes.len() < usize::from(u8::MAX) {
-            planes.push(patch);
-        }
+impl RimEdge {
+    fn new(mesh: &Mesh, vertices: [u32; 2], triangle: [Vec3; 3]) -> Self {
+        let [start, end] = vertices.map(|vertex| mesh.vertices[vertex as usize]);
+        let inward: Vec3 = triangle.iter().map(|corner| corner - start).sum();
+        let outward = -inward.reject_from(end - start).normalize_or_zero();
+        Self { vertices, middle: start.midpoint(end), length_m: start.distance(end), outward }
     }
-    planes
+}
+
+/// Joins patches that share a plane but no edge, such as the pieces of a wall between windows. Returns the planes
+/// that are large enough, and the one of each patch.
+pub fn mirrors(mesh: &Mesh, patches: &[Patch]) -> (Vec<Mirror>, Vec<Option<MirrorId>>) {
+    let mut planes: Vec<(Mirror, f32)> = Vec::new();
+    let mut plane_of = |patch: &Patch| {
+        let corners = mesh.corners(&mesh.triangles[patch.triangles[0] as usize]);
+        let index = planes.iter().position(|(plane, _)| plane.holds(corners, patch.plane.normal));
+        if index.is_none() && planes.len() < usize::from(u8::MAX) {
+            planes.push((patch.plane, patch.area));
+            return Some(planes.len() - 1);
+        }
+        let (plane, area) = &mut planes[index?];
+        let (known, added) = (plane.bounds, patch.plane.bounds);
+        (plane.bounds, *area) = (Bounds::around([known.min, known.max, added.min, added.max]), *area + patch.area);
+        index
+    };
+    let plane_of_patch: Vec<Option<usize>> = patches.iter().map(&mut plane_of).collect();
+    let mut mirrors = Vec::new();
+    let id_of = |(plane, area): (Mirror, f32)| {
+        (area >= SMALLEST_MIRROR_M2).then(|| mirrors.push(plane))?;
+        MirrorId::new(mirrors.len() as u8)
+    };
+    let ids: Vec<Option<MirrorId>> = planes.into_iter().map(id_of).collect();
+    (mirrors, plane_of_patch.into_iter().map(|plane| ids[plane?]).collect())
 }
 
 /// Each with its lower vertex first.
