@@ -46,7 +46,8 @@ pub(super) fn read(
 fn describe(fields: &Fields, kind: &str, mesh: &Mesh, library: &Library) -> Result<Surface, Fault> {
     let is_taken = |name: &String| mesh.surface_names.contains(name);
     let name = match fields.optional("name", Node::text)? {
-        Some(name) => name.to_owned(),
+        Some(name) if name.trim().is_empty() => return Err(fields.require("name")?.expected("some text, or left out")),
+        Some(name) => name.trim().to_owned(),
         None => (1..).map(|number| format!("{kind}_{number}")).find(|name| !is_taken(name)).unwrap_or_default(),
     };
     if is_taken(&name) {

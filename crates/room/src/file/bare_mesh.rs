@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use super::geometry::{check_mesh, lies_on_its_side, near_origin, unit_doubt};
+use super::geometry::{check_mesh, lies_on_its_side, looks_y_up, near_origin, unit_doubt};
 use super::save::{key, quoted};
 use super::{FORMAT, ROOM_FILE_NAME, RoomError, RoomFile};
 use crate::import::{self, Format, Naming, Up};
@@ -22,10 +22,11 @@ pub(super) fn open(path: &Path) -> Result<RoomFile, RoomError> {
     let mut naming = soup.natural_naming();
     let mut up = if Format::of(path) == Some(Format::Gltf) { Up::Y } else { Up::Z };
     let mut mesh = build(naming, up)?;
-    if lies_on_its_side(&mesh) {
+    if lies_on_its_side(&mesh) || up == Up::Z && looks_y_up(&mesh, naming) {
         up = if up == Up::Y { Up::Z } else { Up::Y };
         mesh = build(naming, up)?;
-    } else if mesh.surface_names.iter().all(|name| guess(name).is_none()) {
+    }
+    if mesh.surface_names.iter().all(|name| guess(name).is_none()) {
         naming = Naming::Orientation;
         mesh = build(naming, up)?;
     }

@@ -15,6 +15,8 @@ const NAMINGS: [(&str, Naming); 3] =
 const MESH_KEYS: [&str; 4] = ["up", "unit", "origin", "surfaces_from"];
 /// A model whose least side is longer is more likely a room in inches or centimetres than a hall.
 const LONGEST_LEAST_SIDE_M: f64 = 60.0;
+const LOWEST_CEILING_M: f32 = 2.0;
+const HIGHEST_USUAL_CEILING_M: f32 = 3.6;
 /// Out here single precision still holds a tenth of a millimetre.
 const FURTHEST_CENTRE_M: f64 = 1500.0;
 
@@ -77,7 +79,8 @@ fn read_mesh(node: Node, fields: &Fields, reading: &mut Reading) -> Result<Geome
     let is_gltf = Format::of(&path) == Some(Format::Gltf);
     let used_up = up.unwrap_or(if is_gltf { Up::Y } else { Up::Z });
     let place = |vertex: DVec3| used_up.world_from_file((vertex - origin) * unit);
-    let mesh = soup.mesh(naming.unwrap_or(soup.natural_naming()), place).map_err(unusable)?;
+    let naming = naming.unwrap_or(soup.natural_naming());
+    let mesh = soup.mesh(naming, place).map_err(unusable)?;
 
     check_mesh(&mesh).map_err(|error| node.fault(error))?;
     if mesh.bounds().centre().abs().max_element() > 2.0 * FURTHEST_CENTRE_M as f32 {
@@ -86,6 +89,12 @@ fn read_mesh(node: Node, fields: &Fields, reading: &mut Reading) -> Result<Geome
     if up.is_none() && lies_on_its_side(&mesh) {
         let (taken, other) = if is_gltf { ("y", "z") } else { ("z", "y") };
         return Err(node.fault(format!("with {taken} up, the floor stands upright; add `up = \"{other}\"`")));
+    }
+    if up.is_none() && !is_gltf && looks_y_up(&mesh, naming) {
+        let height = mesh.bounds().size().z;
+        reading
+            .warnings
+            .push(format!("with z up the room is {height:.1} m high; add `up = \"y\"`, or \"z\" if that is right"));
     }
     Ok(Geometry { classes: mesh.surface_names.iter().map(|name| naming::class_in(name)).collect(), mesh })
 }
@@ -131,4 +140,12 @@ pub(super) fn lies_on_its_side(mesh: &Mesh) -> bool {
     let floor = mesh.triangles.iter().filter(|triangle| is_floor[triangle.surface as usize]);
     let facing: Vec3 = floor.map(|triangle| mesh.area_vector(triangle).abs()).sum();
     facing.y > 3.0 * facing.z.max(facing.x)
+}
+
+/// Whether a mesh that names no floor would be a room of ordinary shape with y up, and is a tall slot with z up.
+pub(super) fn looks_y_up(mesh: &Mesh, naming: Naming) -> bool {
+    let size = mesh.bounds().size();
+    let names_floor = naming != Naming::Orientation
+        && mesh.surface_names.iter().any(|name| naming::class_in(name) == Some(Class::Floor));
+    !names_floor && size.y >= LOWEST_CEILING_M && size.y < size.x.min(size.z) && size.z > HIGHEST_USUAL_CEILING_M
 }

@@ -115,12 +115,9 @@ impl<'a> FreeAir<'a> {
         })
     }
 
-    /// Whether the nodes that a point sees round it are air, if it sees any.
+    /// Whether the nearest of the nodes that a point sees round it is air, if it sees any.
     fn verdict_of_nodes(&self, point: Vec3) -> Option<bool> {
-        let sees = |air: bool| {
-            self.lattice.around(point).any(|(node, at)| self.is_air[node] == air && !self.bvh.is_blocked(point, at))
-        };
-        [true, false].into_iter().find(|&air| sees(air))
+        self.lattice.around(point).find(|&(_, at)| !self.bvh.is_blocked(point, at)).map(|(node, _)| self.is_air[node])
     }
 
     fn distance_along(&self, point: Vec3, direction: Vec3, most_m: f32) -> f32 {

@@ -6,13 +6,15 @@ use glam::{Vec2, Vec3};
 
 use super::rectangle::smallest_rectangle;
 use super::{FreeAir, evenly_spread};
-use crate::{Bounds, Triangle};
+use crate::{Bounds, Mesh, Triangle};
 
 /// How many points are spread over the faces of a mesh in which some may hide others.
 const SAMPLES: f32 = 40_000.0;
 /// A first few samples scout each face, and the rest are taken only where those disagree.
 const SAMPLES_PER_SCOUT: usize = 12;
-const LEAST_SCOUTS: usize = 6;
+const LEAST_SCOUTS: usize = 3;
+/// A mesh with more triangles is sampled by area, so that the time taken stops growing.
+const MOST_FACES: usize = 12_000;
 /// A face with another this close before it is covered: next to no sound gets into the gap.
 const COVERED_WITHIN_M: f32 = 0.015;
 /// With more of the boundary missing, the divergence theorem errs more than counting nodes does.
@@ -30,26 +32,33 @@ pub struct Survey {
     pub size_m: Vec3,
 }
 
+/// A triangle, and the area for which it stands.
+struct Face {
+    triangle: usize,
+    area_m2: f32,
+    samples: usize,
+}
+
 impl FreeAir<'_> {
-    /// Exact for an empty closed room. Otherwise it samples the faces, which takes some tens of milliseconds.
+    /// Exact for an empty closed room. Otherwise it samples the faces, which takes some milliseconds.
     pub fn survey(&self) -> Survey {
         let mesh = &self.room.mesh;
-        let sample_m2 =
-            if mesh.is_one_closed_shell() { f32::MAX } else { mesh.surface_areas().iter().sum::<f32>() / SAMPLES };
+        let open_share = self.open_share();
         let mut exposed_m2 = vec![0.0; mesh.surface_names.len()];
         let mut integral_m3 = 0.0;
         let mut shell = Vec::new();
-        for (index, triangle) in mesh.triangles.iter().enumerate() {
-            let area = mesh.area_vector(triangle);
-            let [front, back] = self.exposed_shares(index, (area.length() / sample_m2).ceil().max(1.0) as usize);
-            exposed_m2[triangle.surface as usize] += f64::from((front + back) * area.length());
+        for face in faces_to_sample(mesh) {
+            let triangle = &mesh.triangles[face.triangle];
+            let normal = mesh.area_vector(triangle).normalize();
+            let [front, back] = [normal, -normal].map(|outward| self.exposed_share(&face, outward, open_share == 0.0));
+            exposed_m2[triangle.surface as usize] += f64::from((front + back) * face.area_m2);
             // By the divergence theorem, each face adds the cone from any fixed point to it, signed by the air's side.
-            integral_m3 += f64::from((back - front) * area.dot(mesh.corners(triangle)[0] - self.bounds.centre())) / 3.0;
+            let height = normal.dot(mesh.corners(triangle)[0] - self.bounds.centre());
+            integral_m3 += f64::from((back - front) * face.area_m2 * height) / 3.0;
             if front + back > 0.0 {
                 shell.push(triangle);
             }
         }
-        let open_share = self.open_share();
         let holes_m2 = exposed_m2.iter().sum::<f64>() as f32 * open_share / (1.0 - open_share);
         let is_closed = open_share <= MOST_OPEN_FOR_INTEGRAL && integral_m3 > 0.0;
         Survey {
@@ -60,31 +69,34 @@ impl FreeAir<'_> {
         }
     }
 
-    /// The shares of a triangle that touch the air on the side of its area vector, and on the other.
-    fn exposed_shares(&self, index: usize, sample_count: usize) -> [f32; 2] {
-        let mesh = &self.room.mesh;
-        let ([a, b, c], normal) =
-            (mesh.corners(&mesh.triangles[index]), mesh.area_vector(&mesh.triangles[index]).normalize());
+    /// The share of a face that touches the air on one side.
+    fn exposed_share(&self, face: &Face, outward: Vec3, is_sealed: bool) -> f32 {
+        let [a, b, c] = self.room.mesh.corners(&self.room.mesh.triangles[face.triangle]);
         let sample = |number: usize| {
-            let Vec2 { x, y } = if sample_count == 1 { Vec2::splat(1.0 / 3.0) } else { evenly_spread(number + 1) };
+            let Vec2 { x, y } = if face.samples == 1 { Vec2::splat(1.0 / 3.0) } else { evenly_spread(number + 1) };
             let (x, y) = if x + y > 1.0 { (1.0 - x, 1.0 - y) } else { (x, y) };
-            a + x * (b - a) + y * (c - a)
+            a + x * (b - a) + y * (c - a) + COVERED_WITHIN_M * outward
         };
-        [normal, -normal].map(|outward| {
+        let is_exposed = |&point: &Vec3| {
             // Of faces that lie in one plane, the ray finds just one, so that their overlap counts once.
-            let is_exposed = |&point: &Vec3| {
-                let before = point + COVERED_WITHIN_M * outward;
-                let first_face = self.bvh.nearest(before, -outward, 2.0 * COVERED_WITHIN_M);
-                first_face.is_none_or(|hit| hit.triangle as usize == index) && self.is_by_air_nodes(before)
+            let is_uncovered = || {
+                let first_face = self.bvh.nearest(point, -outward, 2.0 * COVERED_WITHIN_M);
+                first_face.is_none_or(|hit| hit.triangle as usize == face.triangle)
             };
-            let count_exposed = |numbers: Range<usize>| numbers.map(sample).filter(is_exposed).count();
-            let scouts = (sample_count / SAMPLES_PER_SCOUT).max(LEAST_SCOUTS).min(sample_count);
-            match count_exposed(0..scouts) {
-                0 => 0.0,
-                exposed if exposed == scouts => 1.0,
-                exposed => (exposed + count_exposed(scouts..sample_count)) as f32 / sample_count as f32,
+            // A side that faces the outdoors is in no recess, and to search round it would only find air through holes.
+            if self.is_enclosed && self.bvh.nearest(point, outward, f32::MAX).is_none() {
+                !is_sealed && self.bounds.holds(point) && is_uncovered() && self.verdict_of_nodes(point) == Some(true)
+            } else {
+                is_uncovered() && self.is_by_air_nodes(point)
             }
-        })
+        };
+        let count_exposed = |numbers: Range<usize>| numbers.map(sample).filter(is_exposed).count();
+        let scouts = (face.samples / SAMPLES_PER_SCOUT).max(LEAST_SCOUTS).min(face.samples);
+        match count_exposed(0..scouts) {
+            0 => 0.0,
+            exposed if exposed == scouts => 1.0,
+            exposed => (exposed + count_exposed(scouts..face.samples)) as f32 / face.samples as f32,
+        }
     }
 
     /// Upright faces set the plan and level ones the height, since a floor slab may reach past the walls, and a pillar
@@ -111,4 +123,36 @@ impl FreeAir<'_> {
             whole_height
         })
     }
+}
+
+/// Every triangle or, in a dense mesh, one for each run of small ones.
+fn faces_to_sample(mesh: &Mesh) -> Vec<Face> {
+    let total_m2: f32 = mesh.surface_areas().iter().sum();
+    let is_dense = mesh.triangles.len() > MOST_FACES;
+    let least_m2 = if is_dense { total_m2 / MOST_FACES as f32 } else { 0.0 };
+    // In a lone closed shell no face hides another, so one sample tells all.
+    let sample_m2 = if !is_dense && mesh.is_one_closed_shell() { f32::MAX } else { total_m2 / SAMPLES };
+    let mut faces: Vec<Face> = Vec::new();
+    // Taking whichever triangle lies under each of equally spaced marks of area gives each its fair chance.
+    let mut to_next_mark = 0.0;
+    let mut run_of_surface: Option<(usize, u32)> = None;
+    for (index, triangle) in mesh.triangles.iter().enumerate() {
+        let area_m2 = mesh.area_vector(triangle).length();
+        let is_small = area_m2 < least_m2;
+        to_next_mark -= if is_small { area_m2 } else { 0.0 };
+        match run_of_surface {
+            Some((run, surface)) if is_small && surface == triangle.surface && to_next_mark > 0.0 => {
+                faces[run].area_m2 += area_m2;
+            }
+            _ => {
+                if is_small {
+                    run_of_surface = Some((faces.len(), triangle.surface));
+                    to_next_mark = to_next_mark.rem_euclid(least_m2);
+                }
+                let samples = if is_small { 1 } else { (area_m2 / sample_m2).ceil().max(1.0) as usize };
+                faces.push(Face { triangle: index, area_m2, samples });
+            }
+        }
+    }
+    faces
 }

@@ -1,10 +1,14 @@
 //! PLY, binary or text.
 
+use std::io::Read;
+
 use glam::DVec3;
 use ply_rs_bw::parser::Parser;
 use ply_rs_bw::ply::{Property, PropertyAccess, PropertyAccessResult};
 
 use super::{MeshError, Soup, malformed};
+
+const MOST_HEADER_LINES: usize = 10_000;
 
 /// A vertex or a face. A vertex that lacks a coordinate is left not finite.
 struct Element {
@@ -35,9 +39,12 @@ impl PropertyAccess for Element {
     }
 }
 
-pub(super) fn read(mut bytes: &[u8]) -> Result<Soup, MeshError> {
-    let unreadable = |error| malformed(format!("it is cut off, or is not a PLY file: {error}"));
-    let ply = Parser::<Element>::new().read_ply(&mut bytes).map_err(unreadable)?;
+pub(super) fn read(bytes: &[u8]) -> Result<Soup, MeshError> {
+    let (header, body) = split_header(bytes);
+    let ply = Parser::<Element>::new().read_ply(&mut header.as_bytes().chain(body)).map_err(|error| {
+        let place = error.to_string().lines().take(2).collect::<Vec<_>>().join("");
+        malformed(format!("it is cut off, or is not a PLY file: {place}"))
+    })?;
     let elements = |name: &str| ply.payload.get(name).map_or(&[][..], Vec::as_slice);
     let mut soup = Soup::default();
     soup.vertices.extend(elements("vertex").iter().map(|vertex| vertex.position));
@@ -48,4 +55,19 @@ pub(super) fn read(mut bytes: &[u8]) -> Result<Soup, MeshError> {
         soup.add_face(face.corners.as_ref().ok_or_else(|| malformed("a face has no list of vertex indices"))?)?;
     }
     Ok(soup)
+}
+
+/// The header with its comments emptied, and what follows it. Comments name textures in any language and encoding, and
+/// the parser takes only ASCII.
+fn split_header(bytes: &[u8]) -> (String, &[u8]) {
+    let (mut header, mut body) = (String::new(), bytes);
+    for line in bytes.split_inclusive(|&byte| byte == b'\n').take(MOST_HEADER_LINES) {
+        body = &body[line.len()..];
+        let line = crate::text::decode(line);
+        header += if line.starts_with("comment") || line.starts_with("obj_info") { "comment\n" } else { &line };
+        if line.starts_with("end_header") {
+            break;
+        }
+    }
+    (header, body)
 }

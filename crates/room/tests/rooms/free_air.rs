@@ -94,6 +94,14 @@ fn furniture_takes_its_volume_and_covers_what_it_touches() {
 }
 
 #[test]
+fn a_dense_mesh_is_measured_from_a_sample_of_its_faces() {
+    let survey = survey(&room(holed(&furnished(), 5, 0.0)));
+    assert_near(survey.volume_m3, FURNISHED_M3, 0.5);
+    assert_near(survey.exposed_m2[0], 21.7, 0.3);
+    assert!(survey.size_m.abs_diff_eq(SIZE, 1e-3), "{}", survey.size_m);
+}
+
+#[test]
 fn faces_doubled_with_other_triangles_count_once_and_sheets_twice() {
     let mut mesh = shell(SIZE);
     mesh.append(&holed(&shell(SIZE), 1, 0.0));
@@ -143,7 +151,7 @@ fn holes_are_measured_and_let_no_air_out() {
         with_air(turned(holed(&l_shape(), 3, share), yaw), |air, _| {
             let survey = air.survey();
             assert_near(survey.volume_m3, 108.0, 5.0);
-            assert_near(survey.holes_m2 / 156.0, share, 0.01 + 0.2 * share);
+            assert_near(survey.holes_m2 / 156.0, share, 0.005 + 0.27 * share);
             let at = |x, y| Quat::from_rotation_z(yaw) * vec3(x, y, 1.3);
             for along in (1..60).map(|step| 0.1 * step as f32) {
                 assert!(air.contains(at(0.05, along)) && air.contains(at(along + 1.5, 2.95)), "{share}, {along}");

@@ -101,6 +101,14 @@ fn a_model_on_a_map_keeps_its_precision() {
 }
 
 #[test]
+fn the_shape_of_a_nameless_mesh_suggests_its_up() {
+    let nameless: Vec<_> = faces().into_iter().map(|(_, corners)| ("", corners)).collect();
+    let y_up = obj(&nameless, |v| dvec3(v.x, v.z, -v.y));
+    assert_eq!(open(&[("room.obj", &y_up)]).unwrap().room.mesh.vertices, reference().mesh.vertices);
+    assert!(load("room.obj", &y_up, "").unwrap().warnings[0].contains("up = \"y\""));
+}
+
+#[test]
 fn groups_name_the_surfaces_where_materials_do_not() {
     let grouped = String::from_utf8(obj(&faces(), |v| v)).unwrap().replace("usemtl", "usemtl Default\ng");
     assert_eq!(load("room.obj", grouped.as_bytes(), "").unwrap().room, reference());
@@ -134,7 +142,7 @@ fn ply_files() -> [Vec<u8>; 2] {
     let mesh = reference().mesh;
     let header = |format: &str| {
         format!(
-            "ply\nformat {format} 1.0\nelement vertex {}\nproperty double x\nproperty double y\nproperty double z\n\
+            "ply\nformat {format} 1.0\ncomment Büro.png\nelement vertex {}\nproperty double x\nproperty double y\nproperty double z\n\
              property uchar red\nelement face {}\nproperty list uchar int vertex_indices\nend_header\n",
             mesh.vertices.len(),
             mesh.triangles.len()
