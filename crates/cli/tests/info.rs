@@ -49,3 +49,12 @@ fn a_slip_fails_with_its_line_and_prints_no_report() {
     assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0));
     assert!(String::from_utf8(output.stderr).unwrap().contains("4 | floor = 'carpit'"));
 }
+
+#[test]
+fn a_room_asked_for_a_decay_reports_the_absorption_that_gives_it() {
+    let report = report("t30_s = 1.5\n[geometry]\nshoebox = [6, 4, 3]");
+    for key in ["t30_s", "eyring_s"] {
+        let at_1_khz = report[key][4].as_f64().unwrap();
+        assert!((at_1_khz - 1.5).abs() < 0.15, "{key} is {at_1_khz}");
+    }
+}

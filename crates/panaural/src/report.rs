@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{Quat, Vec3};
-use panaural_room::raycast::Bvh;
+use panaural_acoustics::{Settings, SimulationError, Simulator, Source, decay};
 use panaural_room::{Air, Bounds, Class, FreeAir, PlaceError, Placement, Reverberation, Room, schroeder_hz};
 use panaural_signal::{Band, PerBand};
 use serde::Serialize;
@@ -35,6 +35,8 @@ pub struct RoomReport {
     /// `None` in a band in which nothing absorbs.
     pub sabine_s: PerBand<Option<f32>>,
     pub eyring_s: PerBand<Option<f32>>,
+    /// Traced from `source` to `listener`. `None` in a band that has too little decay, or too long a one.
+    pub t30_s: PerBand<Option<f32>>,
     pub asked_t30_s: Option<PerBand<Option<f32>>>,
     /// Below this frequency the room is too small for rays.
     pub schroeder_hz: Option<f32>,
@@ -49,32 +51,47 @@ pub struct SurfaceReport {
     /// What touches the air.
     pub area_m2: f32,
     pub confidence: Option<f32>,
+    /// The material's, or what was fitted to an asked T30.
     pub absorption: PerBand,
     pub scattering: PerBand,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum ReportError {
+    #[error(transparent)]
+    Place(#[from] PlaceError),
+    #[error(transparent)]
+    Simulation(#[from] SimulationError),
+}
+
 impl RoomReport {
-    pub fn of(room: &Room) -> Result<Self, PlaceError> {
-        let bvh = Bvh::new(&room.mesh);
-        let air = FreeAir::new(room, &bvh)?;
+    pub fn of(room: &Room) -> Result<Self, ReportError> {
+        let simulator = Simulator::new(room, Settings::default())?;
+        let absorption: Vec<PerBand> = simulator.absorption().collect();
+        let air = FreeAir::new(room, simulator.bvh())?;
         let survey = air.survey();
-        let Reverberation { mean_absorption, sabine_s, eyring_s } = Reverberation::estimate(room, &survey);
+        let Reverberation { mean_absorption, sabine_s, eyring_s } =
+            Reverberation::with_absorption(&absorption, &room.air, &survey);
         let mut warnings = Vec::new();
         let Placement { source, listener } = usable_placement(room, &air, &mut warnings)?;
+        let t30_s = decay::t30_s(&simulator.trace(&Source::omni(source)).field_at(listener));
         if air.open_share() > NOTABLE_OPEN_SHARE {
             let (area, percent) = (survey.holes_m2, 100.0 * air.open_share());
             warnings
                 .push(format!("sound leaks out through about {area:.1} m² of holes, {percent:.1} % of the boundary"));
         }
-        let surfaces = room.surfaces.iter().zip(&survey.exposed_m2).map(|(surface, &area_m2)| SurfaceReport {
-            name: surface.name.clone(),
-            class: surface.class,
-            material: surface.material.name.clone(),
-            area_m2,
-            confidence: surface.confidence,
-            absorption: surface.material.absorption,
-            scattering: surface.material.scattering,
-        });
+        let surfaces =
+            room.surfaces.iter().zip(&survey.exposed_m2).zip(absorption).map(|((surface, &area_m2), absorption)| {
+                SurfaceReport {
+                    name: surface.name.clone(),
+                    class: surface.class,
+                    material: surface.material.name.clone(),
+                    area_m2,
+                    confidence: surface.confidence,
+                    absorption,
+                    scattering: surface.material.scattering,
+                }
+            });
         let Bounds { min, max } = room.mesh.bounds();
         Ok(Self {
             size_m: survey.size_m,
@@ -94,8 +111,9 @@ impl RoomReport {
             mean_absorption,
             sabine_s,
             eyring_s,
+            t30_s,
             asked_t30_s: room.t30_s,
-            schroeder_hz: schroeder_hz(&eyring_s, survey.volume_m3),
+            schroeder_hz: schroeder_hz(&t30_s.zip_with(eyring_s, Option::or), survey.volume_m3),
             warnings,
         })
     }

@@ -2,7 +2,7 @@
 
 use panaural_signal::{Band, PerBand};
 
-use crate::{Room, Survey};
+use crate::{Air, Room, Survey};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Reverberation {
@@ -15,18 +15,23 @@ pub struct Reverberation {
 
 impl Reverberation {
     pub fn estimate(room: &Room, survey: &Survey) -> Self {
+        let absorption: Vec<PerBand> = room.surfaces.iter().map(|surface| surface.material.absorption).collect();
+        Self::with_absorption(&absorption, &room.air, survey)
+    }
+
+    /// With some other absorption for each surface than its material's.
+    pub fn with_absorption(absorption: &[PerBand], air: &Air, survey: &Survey) -> Self {
         let area_m2 = survey.exposed_m2.iter().sum::<f32>() + survey.holes_m2;
         let mean_absorption = PerBand::from_fn(|band| {
-            let absorbed =
-                room.surfaces.iter().zip(&survey.exposed_m2).map(|(s, area)| s.material.absorption[band] * area);
+            let absorbed = absorption.iter().zip(&survey.exposed_m2).map(|(absorption, area)| absorption[band] * area);
             ((absorbed.sum::<f32>() + survey.holes_m2) / area_m2).min(1.0)
         });
         // Energy falls as exp(-c t (a S / 4V + m)), and 60 dB are a factor of exp(6 ln 10).
         let time = |exponent: f32, air_per_m: f32| {
             let loss_per_m = exponent * area_m2 / (4.0 * survey.volume_m3) + air_per_m;
-            (loss_per_m > 0.0).then(|| 6.0 * std::f32::consts::LN_10 / (room.air.speed_of_sound() * loss_per_m))
+            (loss_per_m > 0.0).then(|| 6.0 * std::f32::consts::LN_10 / (air.speed_of_sound() * loss_per_m))
         };
-        let air_per_m = room.air.energy_loss_per_m();
+        let air_per_m = air.energy_loss_per_m();
         Self {
             mean_absorption,
             sabine_s: mean_absorption.zip_with(air_per_m, time),

@@ -73,6 +73,7 @@ fn write_decay(out: &mut impl Write, report: &RoomReport) -> fmt::Result {
     row("mean absorption", report.mean_absorption.map(|absorption| format!("{absorption:.2}")))?;
     row("Sabine s", times(report.sabine_s, "∞"))?;
     row("Eyring s", times(report.eyring_s, "∞"))?;
+    row("traced T30 s", times(report.t30_s, "-"))?;
     if let Some(asked) = report.asked_t30_s {
         row("asked T30 s", times(asked, "-"))?;
     }
