@@ -57,13 +57,13 @@ impl Class {
 
     /// The material to assume where only the class is known.
     ///
-    /// A ceiling is either absorbent or hard, and either guess is off by a factor of two or more when wrong, so the
-    /// large surfaces get a mix. The wall's share of shelves stands for what hangs on it and is too flat to model.
+    /// A ceiling is either absorbent or hard, and either guess is off by a factor of two or more when wrong, so it and
+    /// the floor get a mix. Walls scatter for all that is too flat to model; bare planes would ring between them.
     pub fn default_material(self) -> Material {
         let shares: &[(&str, f32)] = match self {
             Class::Ceiling => &[("acoustic_tile", 0.4), ("plasterboard_ceiling", 0.6)],
             Class::Floor => &[("carpet", 0.4), ("wood_floor", 0.6)],
-            Class::Wall => &[("plasterboard", 0.6), ("plaster", 0.25), ("bookshelf", 0.15)],
+            Class::Wall => &[("furnished_wall", 1.0)],
             Class::Window => &[("window", 1.0)],
             Class::Chair => &[("chair", 1.0)],
             Class::Bed => &[("bed", 1.0)],

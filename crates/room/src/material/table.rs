@@ -114,6 +114,8 @@ pub static BUILT_IN: &[BuiltIn] = &[
     // Light walls, wood and glass
     row("plasterboard", Vorlaender, FLAT, &[0.15, 0.1, 0.06, 0.04, 0.04, 0.05, 0.05],
         "stud wall, two 13 mm boards, mineral wool within"),
+    row("furnished_wall", Estimate, FOLDED, &[0.15, 0.12, 0.1, 0.09, 0.09, 0.1],
+        "a wall with its doors, radiators, pictures and shelves"),
     row("drywall", ResonanceAudio, FLAT, &[0.29, 0.1, 0.05, 0.04, 0.07, 0.09],
         "stud wall of light boards"),
     row("wood", Vorlaender, FLAT, &[0.18, 0.12, 0.1, 0.09, 0.08, 0.07, 0.07],
