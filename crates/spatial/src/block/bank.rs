@@ -1,0 +1,192 @@
+//! A source's recent past, kept through a bank of fixed filters, so that any arrival's colour is a mix of them.
+//!
+//! The filters run once for each source, however many arrivals it has, and a mix can change without a transient.
+
+use std::f64::consts::PI;
+
+use panaural_signal::{BAND_COUNT, Band, PerBand};
+use realfft::num_complex::Complex64;
+
+use super::kernels::TILE;
+use crate::fourier::{Complex32, Fourier, add_scaled};
+use crate::render::Colour;
+
+/// The plain signal and its last few frames, which shape the top octave.
+const PLAIN_LINES: usize = 4;
+/// Each octave adds the low-pass and the band-pass output of a state-variable filter.
+pub const LINES: usize = PLAIN_LINES + 2 * BAND_COUNT;
+/// 1 / Q. Neighbours overlap enough for smooth slopes.
+const DAMPING: f64 = 1.0;
+/// Long enough for a few frequencies to lie below the lowest octave.
+const TRANSFORM_S: f64 = 0.04;
+/// Keeps the weights small where filters are nearly alike.
+const RIDGE: f64 = 1e-4;
+/// A filter's state is cleared below this, before it sinks into subnormal numbers, which are slow.
+const SILENT: f32 = 1e-20;
+
+/// The weight of each line in a mix.
+pub type Mix = [f32; LINES];
+
+pub struct Bank {
+    /// tan(π f / rate) for each octave; 0, which mutes the filter, for those too near the Nyquist frequency.
+    warped: PerBand<f64>,
+    colour: Colour,
+    spectrum: Vec<Complex32>,
+    /// The bins on which a colour is fitted, and what the real and the imaginary part of each add to the mix.
+    projection: Vec<(usize, [Mix; 2])>,
+}
+
+impl Bank {
+    pub fn new(rate: u32) -> Self {
+        let share = |band: Band| Some(band.centre_hz() / f64::from(rate)).filter(|&share| share < 0.3);
+        let warped = PerBand::from_fn(|band| share(band).map_or(0.0, |share| (PI * share).tan()));
+        let mut fourier = Fourier::spanning(TRANSFORM_S, rate);
+        // About five bins to the octave, and no gap wider than the plain lines could ripple in.
+        let next = |&bin: &usize| Some(bin + (bin / 7).clamp(1, fourier.bins() / 32));
+        let bins: Vec<usize> =
+            std::iter::successors(Some(0), next).take_while(|&bin| bin < fourier.bins() - 1).collect();
+        let responses = bins.iter().map(|&bin| responses(warped, PI * bin as f64 / fourier.size() as f64));
+        let rows = responses.flat_map(|lines| [lines.map(|line| line.re), lines.map(|line| line.im)]);
+        let projection =
+            bins.iter().copied().zip(least_squares(rows.collect()).as_chunks().0.iter().copied()).collect();
+        let spectrum = vec![Complex32::ZERO; fourier.bins()];
+        Self { warped, colour: Colour::new(&mut fourier, rate), spectrum, projection }
+    }
+
+    /// The mix nearest to the filter that the static renderer gives these gains, whose largest is 1.
+    pub fn mix_for(&mut self, gain: PerBand) -> Mix {
+        self.colour.spectrum(gain, &mut self.spectrum);
+        // Fitting what differs from the plain signal leaves a flat colour exact.
+        let mut mix: Mix = std::array::from_fn(|line| f32::from(line == 0));
+        for (bin, [real, imaginary]) in &self.projection {
+            add_scaled(&mut mix, real, self.spectrum[*bin].re - 1.0);
+            add_scaled(&mut mix, imaginary, self.spectrum[*bin].im);
+        }
+        mix
+    }
+}
+
+/// Each line's response at the frequency of `2 * half_angle` radians a frame.
+fn responses(warped: PerBand<f64>, half_angle: f64) -> [Complex64; LINES] {
+    std::array::from_fn(|line| match line.checked_sub(PLAIN_LINES) {
+        None => Complex64::cis(-2.0 * half_angle * line as f64),
+        Some(output) if warped.0[output % BAND_COUNT] == 0.0 => Complex64::ZERO,
+        Some(output) => {
+            let s = Complex64::I * half_angle.tan() / warped.0[output % BAND_COUNT];
+            s.powu((output / BAND_COUNT) as u32) / (s * s + DAMPING * s + 1.0)
+        }
+    })
+}
+
+/// Turns each row `a` of a matrix A into (AᵀA + ridge)⁻¹ a, by Gauss-Jordan elimination.
+fn least_squares(rows: Vec<[f64; LINES]>) -> Vec<Mix> {
+    let normal = |i: usize, j: usize| rows.iter().map(|row| row[i] * row[j]).sum::<f64>() + RIDGE * f64::from(i == j);
+    let equation = |i: usize| (0..LINES).map(|j| normal(i, j)).chain(rows.iter().map(|row| row[i])).collect();
+    let mut equations: [Vec<f64>; LINES] = std::array::from_fn(equation);
+    for pivot in 0..LINES {
+        let scaled: Vec<f64> = equations[pivot].iter().map(|value| value / equations[pivot][pivot]).collect();
+        for equation in &mut equations {
+            let factor = equation[pivot];
+            equation.iter_mut().zip(&scaled).for_each(|(value, scaled)| *value -= factor * scaled);
+        }
+        equations[pivot] = scaled;
+    }
+    (0..rows.len()).map(|row| std::array::from_fn(|line| equations[line][LINES + row] as f32)).collect()
+}
+
+/// One ring buffer for each filter of the bank. Each repeats its start after its end, so that any window is one slice.
+pub struct DelayLines {
+    samples: Vec<f32>,
+    capacity: usize,
+    repeated: usize,
+    /// Where the next frame goes.
+    head: usize,
+    warped: PerBand,
+    plain: [f32; PLAIN_LINES],
+    /// The two integrators of each filter.
+    states: [PerBand; 2],
+}
+
+impl DelayLines {
+    pub fn new(bank: &Bank, capacity: usize, longest_window: usize) -> Self {
+        let (capacity, repeated) = (capacity.max(longest_window + TILE), longest_window + TILE);
+        // Lines whose distance is a multiple of a large power of two would compete for the same sets of the cache.
+        let stride = (capacity + repeated).next_multiple_of(1024) + 48;
+        Self {
+            samples: vec![0.0; LINES * stride],
+            capacity,
+            repeated,
+            head: 0,
+            warped: bank.warped.map(|warped| warped as f32),
+            plain: [0.0; PLAIN_LINES],
+            states: Default::default(),
+        }
+    }
+
+    /// The distance from one line to the next.
+    pub fn stride(&self) -> usize {
+        self.samples.len() / LINES
+    }
+
+    /// All the lines, from `age` frames before the end of the latest block on.
+    pub fn since(&self, age: usize) -> &[f32] {
+        &self.samples[(self.head + self.capacity - age) % self.capacity..]
+    }
+
+    pub fn push(&mut self, block: &[f32]) {
+        let (stride, g) = (self.stride(), self.warped);
+        let feedback = g.map(|g| (1.0 + g * (g + DAMPING as f32)).recip());
+        let ([mut first, mut second], mut plain) = (self.states, self.plain);
+        for &sample in block {
+            // The filters are integrated by the trapezoidal rule, which stays exact at low frequencies.
+            let band = (first + g * (PerBand::splat(sample) - second)) * feedback;
+            let low = second + g * band;
+            let is_heard = |state: f32| if state.abs() < SILENT { 0.0 } else { state };
+            (first, second) = ((band * 2.0 - first).map(is_heard), (low * 2.0 - second).map(is_heard));
+            plain = std::array::from_fn(|age| if age == 0 { sample } else { plain[age - 1] });
+
+            let mut frame = [0.0; LINES];
+            frame[..PLAIN_LINES].copy_from_slice(&plain);
+            frame[PLAIN_LINES..][..BAND_COUNT].copy_from_slice(&low.0);
+            frame[PLAIN_LINES + BAND_COUNT..].copy_from_slice(&band.0);
+            let mut write = |at: usize| (0..LINES).for_each(|line| self.samples[line * stride + at] = frame[line]);
+            write(self.head);
+            if self.head < self.repeated {
+                write(self.head + self.capacity);
+            }
+            self.head = if self.head + 1 == self.capacity { 0 } else { self.head + 1 };
+        }
+        (self.states, self.plain) = ([first, second], plain);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mix_of_the_lines_has_the_gain_of_each_band() {
+        let colours = [
+            ("a carpet, and air", [1.0, 0.98, 0.95, 0.9, 0.8, 0.62, 0.55, 0.45, 0.25]),
+            ("a panel", [0.6, 0.5, 0.7, 0.85, 0.95, 1.0, 0.95, 0.9, 0.7]),
+            ("a shadow", [1.0, 0.8, 0.6, 0.42, 0.3, 0.21, 0.15, 0.1, 0.06]),
+        ];
+        for rate in [8_000, 44_100, 48_000, 192_000] {
+            let (mut bank, mut fourier) = (Bank::new(rate), Fourier::new(rate as usize / 2));
+            let mut lines = DelayLines::new(&bank, fourier.size(), 0);
+            lines.push(&(0..fourier.size()).map(|frame| f32::from(frame == 0)).collect::<Vec<_>>());
+            for (name, gain) in colours {
+                let mut response = vec![0.0; fourier.size()];
+                for (line, weight) in bank.mix_for(PerBand(gain)).into_iter().enumerate() {
+                    add_scaled(&mut response, &lines.since(fourier.size())[line * lines.stride()..], weight);
+                }
+                let spectrum = fourier.forward(0, &response);
+                for band in Band::ALL.into_iter().filter(|band| band.centre_hz() < 0.4 * f64::from(rate)) {
+                    let error_db =
+                        20.0 * (spectrum[band.centre_hz() as usize / 2].norm() / gain[band as usize]).log10();
+                    assert!(error_db.abs() < 0.5, "{name} at {rate} Hz, {band:?}: {error_db} dB");
+                }
+            }
+        }
+    }
+}

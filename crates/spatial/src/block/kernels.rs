@@ -1,0 +1,145 @@
+//! The two loops in which following an arrival spends its time.
+
+use pulp::{Arch, Simd, WithSimd};
+
+use crate::sinc::{self, HALF_WIDTH};
+
+/// Four vectors of the widest kind. [`Blend`] reads and writes up to this many frames past the end.
+pub const TILE: usize = 64;
+const TAPS: usize = 2 * HALF_WIDTH;
+/// Rounding a position to one of this many within a frame leaves an error of −89 dB at a fiftieth of the rate.
+const PHASES: usize = 1 << 10;
+
+/// A weighted sum of shifted copies of a signal, whose weights change in a straight line. With a stride of one frame
+/// it is a changing filter; with the distance between delay lines, a changing mix of them.
+pub struct Blend<'a> {
+    pub input: &'a [f32],
+    pub stride: usize,
+    pub from: &'a [f32],
+    pub to: &'a [f32],
+    /// How far the change has come at frame 0, and how far it goes in a frame.
+    pub ramp: (f32, f32),
+    pub frames: usize,
+    pub output: &'a mut [f32],
+}
+
+impl Blend<'_> {
+    pub fn run(self, arch: Arch) {
+        arch.dispatch(self);
+    }
+}
+
+impl WithSimd for Blend<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let width = 4 * S::F32_LANES;
+        let counting: [f32; TILE] = std::array::from_fn(|frame| frame as f32);
+        let (start, step) = self.ramp;
+        for first in (0..self.frames).step_by(width) {
+            let (mut old, mut new) = ([simd.splat_f32s(0.0); 4], [simd.splat_f32s(0.0); 4]);
+            let mut at = first;
+            for (&from, &to) in self.from.iter().zip(self.to) {
+                let samples = S::as_simd_f32s(&self.input[at..at + width]).0;
+                for part in 0..4 {
+                    old[part] = simd.mul_add_e_f32s(samples[part], simd.splat_f32s(from), old[part]);
+                    new[part] = simd.mul_add_e_f32s(samples[part], simd.splat_f32s(to), new[part]);
+                }
+                at += self.stride;
+            }
+            let output = S::as_mut_simd_f32s(&mut self.output[first..first + width]).0;
+            let at_first = simd.splat_f32s(start + step * first as f32);
+            for part in 0..4 {
+                let share = simd.mul_add_e_f32s(S::as_simd_f32s(&counting).0[part], simd.splat_f32s(step), at_first);
+                output[part] = simd.mul_add_e_f32s(simd.sub_f32s(new[part], old[part]), share, old[part]);
+            }
+        }
+    }
+}
+
+/// Reads a signal between its samples, with the kernel of the static renderer.
+pub struct Interpolator {
+    kernels: Vec<[f32; TAPS]>,
+}
+
+impl Interpolator {
+    pub fn new() -> Self {
+        let mut taps = Vec::new();
+        let kernel = |phase: usize| {
+            sinc::delay(&[1.0], phase as f64 / PHASES as f64, HALF_WIDTH, &mut taps);
+            std::array::from_fn(|tap| taps[tap])
+        };
+        Self { kernels: (0..PHASES).map(kernel).collect() }
+    }
+
+    /// Output frame `n` is the input at `start + n * step`, counted from the input's frame `HALF_WIDTH - 1`.
+    pub fn read(&self, arch: Arch, input: &[f32], start: f64, step: f64, output: &mut [f32]) {
+        let fixed = |frames: f64| (frames * (PHASES << 32) as f64) as u64;
+        let position = fixed(start + 0.5 / PHASES as f64);
+        arch.dispatch(Read { kernels: &self.kernels, input, position, step: fixed(step), output });
+    }
+}
+
+struct Read<'a> {
+    kernels: &'a [[f32; TAPS]],
+    input: &'a [f32],
+    /// In phases, with 32 bits of fraction.
+    position: u64,
+    step: u64,
+    output: &'a mut [f32],
+}
+
+impl WithSimd for Read<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(mut self, simd: S) {
+        let kernels = &self.kernels[..PHASES];
+        for output in self.output {
+            let phase = (self.position >> 32) as usize;
+            let (samples, samples_rest) = S::as_simd_f32s(&self.input[phase / PHASES..][..TAPS]);
+            let (kernel, kernel_rest) = S::as_simd_f32s(&kernels[phase % PHASES]);
+            let mut sum = simd.mul_f32s(samples[0], kernel[0]);
+            for part in 1..samples.len() {
+                sum = simd.mul_add_e_f32s(samples[part], kernel[part], sum);
+            }
+            *output = samples_rest.iter().zip(kernel_rest).fold(simd.reduce_sum_f32s(sum), |sum, (a, b)| sum + a * b);
+            self.position += self.step;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_vector_blend_is_the_plain_sum() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let input: Vec<f32> = (0..300).map(|_| random.f32()).collect();
+        let (from, to) = ([0.5, -1.0, 2.0], [1.0, 0.0, -3.0]);
+        for (arch, stride) in [(Arch::new(), 1), (Arch::new(), 70), (Arch::Scalar, 70)] {
+            let mut output = [0.0; 45 + TILE];
+            Blend { input: &input, stride, from: &from, to: &to, ramp: (0.1, 0.02), frames: 45, output: &mut output }
+                .run(arch);
+            for (frame, found) in output[..45].iter().enumerate() {
+                let weight = |tap: usize| from[tap] + (to[tap] - from[tap]) * (0.1 + 0.02 * frame as f32);
+                assert!(
+                    (found - (0..3).map(|tap| weight(tap) * input[frame + tap * stride]).sum::<f32>()).abs() < 1e-5
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn a_tone_is_read_between_its_samples() {
+        let tone = |frame: f64| (0.4 * frame).sin() as f32;
+        let input: Vec<f32> = (0..200).map(|frame| tone(f64::from(frame) - (HALF_WIDTH - 1) as f64)).collect();
+        for arch in [Arch::new(), Arch::Scalar] {
+            let mut output = [0.0; 100];
+            Interpolator::new().read(arch, &input, 0.3, 1.0583, &mut output);
+            assert!((0..100).all(|frame| (output[frame] - tone(0.3 + 1.0583 * frame as f64)).abs() < 1e-3));
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! One source: its voices, and the tail that holds what they do not.
+
+use glam::Quat;
+use panaural_signal::Convolver;
+
+use super::Tail;
+use super::bank::DelayLines;
+use super::voice::{Block, Voice, Workbench};
+use crate::Arrival;
+
+pub struct Source {
+    lines: DelayLines,
+    voices: Vec<Voice>,
+    convolver: Convolver,
+    /// The tail that is faded from, and the one that is faded to. No tail is silence.
+    tails: [Option<Tail>; 2],
+    fade_blocks: usize,
+    faded_blocks: usize,
+}
+
+impl Source {
+    pub fn new(bench: &Workbench) -> Self {
+        let settings = bench.settings;
+        Self {
+            lines: bench.delay_lines(),
+            // Twice as many arrivals are kept up with as are followed, since the next tail may leave others. And
+            // any of them may have to fade out while a new one fades in.
+            voices: (0..4 * settings.followed_arrivals).map(|_| Voice::new(&bench.pickup)).collect(),
+            convolver: Convolver::new(settings.block_frames, settings.frames(settings.longest_tail_s)),
+            tails: [None, None],
+            fade_blocks: 0,
+            faded_blocks: 0,
+        }
+    }
+
+    pub fn glide_to(&mut self, arrivals: &[Arrival], blocks: usize, bench: &mut Workbench) {
+        let Workbench { settings, ranking, bank, .. } = bench;
+        settings.rank(arrivals, 2 * settings.followed_arrivals, ranking);
+        // A voice that is already leaving keeps its pace, so that frequent calls cannot hold it for ever.
+        for voice in self.voices.iter_mut().filter(|voice| voice.id.is_some() && !voice.is_leaving) {
+            voice.leave(blocks);
+        }
+        for &(strength, index) in ranking.iter() {
+            let arrival = &arrivals[index];
+            let own =
+                self.voices.iter().position(|voice| voice.is_leaving && voice.can_glide_to(arrival, blocks, settings));
+            if let Some(voice) = own.or_else(|| self.voices.iter().position(|voice| voice.id.is_none())) {
+                self.voices[voice].glide_to(arrival, strength, blocks, bank);
+            }
+        }
+    }
+
+    pub fn fade_to(&mut self, tail: Tail, blocks: usize) -> Option<Tail> {
+        if self.is_fading() {
+            return Some(tail);
+        }
+        (self.fade_blocks, self.faded_blocks) = (blocks, 0);
+        self.tails.swap(0, 1);
+        self.tails[1].replace(tail)
+    }
+
+    pub fn is_fading(&self) -> bool {
+        self.faded_blocks < self.fade_blocks
+    }
+
+    pub fn reserve(&mut self, tail: &Tail) {
+        self.convolver.reserve(tail.frames());
+    }
+
+    pub fn render(
+        &mut self,
+        input: &[f32],
+        listener_from_world: Quat,
+        is_first: bool,
+        bench: &mut Workbench,
+        outputs: &mut [impl AsMut<[f32]>],
+    ) {
+        self.convolver.push(input);
+        self.lines.push(input);
+        let before = self.faded();
+        self.faded_blocks += usize::from(self.is_fading());
+        let after = self.faded();
+
+        for voice in &mut self.voices {
+            let Some(id) = voice.id else { continue };
+            let held =
+                self.tails.each_ref().map(|tail| tail.as_ref().map_or(0.0, |tail| tail.share_of(id, voice.strength)));
+            let presence = (1.0 - after) * (1.0 - held[0]) + after * (1.0 - held[1]);
+            voice.render(&Block { lines: &self.lines, listener_from_world, presence, is_first }, bench, outputs);
+        }
+
+        // Tails of nearby places have nearly the same noise, so it is their gains that must sum to 1, not their powers.
+        let heard = &mut bench.heard[..input.len()];
+        for (tail, [from, to]) in self.tails.iter_mut().zip([[1.0 - before, 1.0 - after], [before, after]]) {
+            let Some(tail) = tail.as_mut().filter(|_| from + to > 0.0) else { continue };
+            let step = (to - from) / input.len() as f32;
+            for (channel, output) in outputs.iter_mut().enumerate() {
+                heard.fill(0.0);
+                self.convolver.add_output(&mut tail.response, channel, heard);
+                for ((sum, sample), frame) in output.as_mut().iter_mut().zip(&*heard).zip(1i32..) {
+                    *sum += sample * (from + step * frame as f32);
+                }
+            }
+        }
+    }
+
+    fn faded(&self) -> f32 {
+        if self.is_fading() { self.faded_blocks as f32 / self.fade_blocks as f32 } else { 1.0 }
+    }
+}
