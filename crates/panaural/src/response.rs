@@ -1,1 +1,219 @@
 //! From a room to its impulse response.
+
+use glam::{Quat, Vec3};
+use panaural_acoustics::{Directivity, LONGEST_RESPONSE_S, Settings, SimulationError, Simulator, Source, decay};
+use panaural_room::{FreeAir, PlaceError, Placement, Reverberation, Room, schroeder_hz};
+use panaural_signal::analysis::analyze_band;
+use panaural_signal::{Audio, Band, PerBand};
+use panaural_spatial::{Microphone, RATES, Renderer, SoundField};
+use serde::Serialize;
+
+use crate::Progress;
+
+/// A smaller leak changes no decay audibly.
+const NOTABLE_LEAK: f32 = 0.001;
+/// A T30 that is asked for is corrected until it measures this close, and warned of beyond one just-noticeable
+/// difference.
+const T30_AIM: f32 = 0.035;
+const T30_TOLERANCE: f32 = 0.05;
+const MOST_CORRECTIONS: usize = 12;
+
+#[derive(Clone)]
+pub struct Request {
+    /// `None` takes the room's own position, or a suggested one.
+    pub source: Option<Vec3>,
+    pub listener: Option<Vec3>,
+    pub directivity: Directivity,
+    /// The direction in which the source faces; toward the listener if `None`.
+    pub source_facing: Option<Vec3>,
+    pub world_from_listener: Quat,
+    pub microphone: Microphone,
+    pub rate: u32,
+    pub settings: Settings,
+}
+
+impl Default for Request {
+    fn default() -> Self {
+        Self {
+            source: None,
+            listener: None,
+            directivity: Directivity::OMNI,
+            source_facing: None,
+            world_from_listener: Quat::IDENTITY,
+            microphone: Microphone::Omni,
+            rate: 48_000,
+            settings: Settings::default(),
+        }
+    }
+}
+
+pub struct Response {
+    pub audio: Audio,
+    pub report: ResponseReport,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ResponseReport {
+    pub source: Vec3,
+    pub listener: Vec3,
+    pub distance_m: f32,
+    pub in_sight: bool,
+    pub sample_rate: u32,
+    pub channels: usize,
+    pub duration_s: f64,
+    /// Whether the room still rang at the longest response.
+    pub cut_short: bool,
+    pub arrivals: usize,
+    pub rays: usize,
+    pub bands_hz: PerBand<u32>,
+    /// Of the simulated energy at the listener. In a band that asks for a T30, what the response measures.
+    pub t30_s: PerBand<Option<f32>>,
+    pub sabine_s: PerBand<Option<f32>>,
+    pub eyring_s: PerBand<Option<f32>>,
+    pub asked_t30_s: Option<PerBand<Option<f32>>>,
+    /// The share of the source's energy at 1 kHz that leaves through holes in the mesh.
+    pub leak: f32,
+    /// Below this frequency the room is too small for rays.
+    pub schroeder_hz: Option<f32>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ResponseError {
+    #[error("the sample rate must be from {} to {} Hz, and this is {rate}", RATES.start(), RATES.end())]
+    Rate { rate: u32 },
+    #[error(transparent)]
+    Place(#[from] PlaceError),
+    #[error(transparent)]
+    Simulation(#[from] SimulationError),
+}
+
+/// The response of a room between two points, through a microphone.
+pub fn respond(room: &Room, request: &Request, progress: Progress) -> Result<Response, ResponseError> {
+    if !RATES.contains(&request.rate) {
+        return Err(ResponseError::Rate { rate: request.rate });
+    }
+    progress("preparing the room", 0.0);
+    let simulator = Simulator::new(room, request.settings)?;
+    let air = FreeAir::new(room, simulator.bvh())?;
+    let Placement { source, listener } = air.place(request.source, request.listener)?;
+    let emitter = Source { directivity: request.directivity.clone(), ..Source::omni(source) };
+
+    progress("tracing rays", 0.1);
+    let propagation = simulator.trace(&emitter.facing(request.source_facing.unwrap_or(listener - source)));
+    let (mut field, leak) = (propagation.field_at(listener), propagation.leak()[Band::Hz1000]);
+    let cut_short = propagation.is_cut_short();
+    drop(propagation);
+
+    progress("rendering the response", 0.6);
+    let speed_of_sound = field.speed_of_sound;
+    let heard_by = |microphone: &Microphone| {
+        let renderer = Renderer::new(microphone, request.rate, speed_of_sound);
+        move |field: &SoundField| renderer.render(field, request.world_from_listener, request.settings.seed)
+    };
+    let met = room.t30_s.map(|asked_s| meet_t30(&mut field, asked_s, heard_by(&Microphone::Omni)));
+    let (omni, measured_s) = met.unzip();
+    let audio = omni.filter(|_| matches!(request.microphone, Microphone::Omni));
+    let audio = audio.unwrap_or_else(|| heard_by(&request.microphone)(&field));
+
+    let t30_s = measured_s.unwrap_or_default().zip_with(decay::t30_s(&field), Option::or);
+    let survey = air.survey();
+    let Reverberation { sabine_s, eyring_s, .. } = Reverberation::estimate(&as_simulated(room, &simulator), &survey);
+    let mut report = ResponseReport {
+        source,
+        listener,
+        distance_m: source.distance(listener),
+        in_sight: !simulator.bvh().is_blocked(source, listener),
+        sample_rate: audio.rate(),
+        channels: audio.channel_count(),
+        duration_s: audio.duration_s(),
+        cut_short,
+        arrivals: field.arrivals.len(),
+        rays: simulator.rays(),
+        bands_hz: PerBand::from_fn(Band::nominal_hz),
+        t30_s,
+        sabine_s,
+        eyring_s,
+        asked_t30_s: room.t30_s,
+        leak,
+        schroeder_hz: schroeder_hz(&t30_s.zip_with(eyring_s, Option::or), survey.volume_m3),
+        warnings: Vec::new(),
+    };
+    report.warnings = warnings(&report, audio.peak() == 0.0);
+    Ok(Response { audio, report })
+}
+
+/// The room with the absorption that the simulator found for it.
+fn as_simulated(room: &Room, simulator: &Simulator) -> Room {
+    let mut surfaces = room.surfaces.clone();
+    for (surface, absorption) in surfaces.iter_mut().zip(simulator.absorption()) {
+        surface.material.absorption = absorption;
+    }
+    Room { surfaces, ..room.clone() }
+}
+
+/// The simulator gives the room as a whole the T30 that is asked. What is measured at one point differs a little,
+/// through the position, the interference of early reflections and the band filters. So this measures the response
+/// and corrects the field's decay. It returns the best response and its times.
+fn meet_t30(
+    field: &mut SoundField,
+    asked_s: PerBand<Option<f32>>,
+    hear: impl Fn(&SoundField) -> Audio,
+) -> (Audio, PerBand<Option<f32>>) {
+    let missing_db_per_s = |found_s: PerBand<Option<f32>>| {
+        asked_s.zip_with(found_s, |asked_s, found_s| Some(60.0 / asked_s? - 60.0 / found_s?).filter(|x| x.is_finite()))
+    };
+    let miss = |found_s| asked_s.zip_with(found_s, relative_miss).max();
+    let measure = |field: &SoundField| {
+        let audio = hear(field);
+        let t30_s = |band| analyze_band(audio.channel(0), audio.rate(), band).t30_s.ok();
+        let found_s = PerBand::from_fn(|band| asked_s[band].and_then(|_| t30_s(band)).map(|time| time as f32));
+        (audio, found_s)
+    };
+    decay::steepen(field, missing_db_per_s(decay::t30_s(field)).map(Option::unwrap_or_default));
+    let mut best = measure(field);
+    let (mut trial, mut found_s) = (field.clone(), best.1);
+    for _ in 0..MOST_CORRECTIONS {
+        if miss(best.1) <= T30_AIM {
+            break;
+        }
+        decay::steepen(&mut trial, missing_db_per_s(found_s).map(Option::unwrap_or_default));
+        let outcome = measure(&trial);
+        found_s = outcome.1;
+        if miss(found_s) < miss(best.1) {
+            (best, *field) = (outcome, trial.clone());
+        }
+    }
+    best
+}
+
+/// 0 where nothing is asked or nothing can be measured.
+fn relative_miss(asked_s: Option<f32>, found_s: Option<f32>) -> f32 {
+    asked_s.zip(found_s).map_or(0.0, |(asked_s, found_s)| (found_s / asked_s - 1.0).abs())
+}
+
+fn warnings(report: &ResponseReport, is_silent: bool) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if is_silent {
+        warnings.push("no sound reaches the listener: the response is silent".into());
+    }
+    if report.leak >= NOTABLE_LEAK {
+        warnings.push(format!(
+            "{:.1} % of the sound leaks out through holes in the mesh, which shortens the decay; close them unless \
+             they are real openings",
+            100.0 * report.leak
+        ));
+    }
+    if report.cut_short {
+        warnings.push(format!(
+            "the room still rings after {LONGEST_RESPONSE_S} s, the longest response, and is cut off there; give its \
+             surfaces more absorption"
+        ));
+    }
+    let misses = report.asked_t30_s.unwrap_or_default().zip_with(report.t30_s, relative_miss);
+    for band in Band::ALL.into_iter().filter(|&band| misses[band] > T30_TOLERANCE) {
+        let (percent, hz) = (100.0 * misses[band], band.nominal_hz());
+        warnings.push(format!("at these positions the T30 at {hz} Hz is {percent:.0} % off the one asked for"));
+    }
+    warnings
+}

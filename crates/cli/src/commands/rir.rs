@@ -1,8 +1,161 @@
+use std::fmt::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{bail, ensure};
+use glam::{Quat, Vec3};
+use panaural::acoustics::{Directivity, HIGHEST_IMAGE_ORDER, Settings};
+use panaural::output::Draft;
+use panaural::response::{Request, ResponseReport, respond};
+use panaural::room::RoomFile;
+use panaural::signal::{PerBand, SampleFormat};
+
+use super::microphone;
+use crate::point::parse_point;
 use crate::terminal::Terminal;
 
+/// Simulate a room's impulse response
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:\n  panaural rir office.room -o office.wav\n  \
+    panaural rir hall.toml --source 2,3,1.6 --directivity talker --listener 9,4,1.2 --yaw 180 --mic foa -o seat.wav")]
+pub struct Args {
+    /// A room's folder, its TOML file, or an OBJ, glTF, PLY or STL mesh
+    room: PathBuf,
+    /// The WAV file to write, in 32-bit float
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    options: Options,
+}
 
-pub fn run(_: Args, _: &Terminal) -> anyhow::Result<()> {
-    anyhow::bail!("`rir` is not built yet")
+/// Who plays, who listens, and how the room is simulated.
+#[derive(clap::Args)]
+#[group(id = "simulation")]
+pub struct Options {
+    /// Where the source is, in metres [default: the room's own, or a suggested one]
+    #[arg(long, value_name = "X,Y,Z", value_parser = parse_point, allow_hyphen_values = true)]
+    pub source: Option<Vec3>,
+    /// Where the listener is, in metres [default: the room's own, or a suggested one]
+    #[arg(long, value_name = "X,Y,Z", value_parser = parse_point, allow_hyphen_values = true)]
+    pub listener: Option<Vec3>,
+    /// Which way the listener faces: 0 is +x, and 90 is +y
+    #[arg(long, value_name = "DEG", default_value_t = 0.0, value_parser = parse_angle, allow_negative_numbers = true)]
+    pub yaw: f32,
+    /// How far the listener looks up
+    #[arg(long, value_name = "DEG", default_value_t = 0.0, value_parser = parse_angle, allow_negative_numbers = true)]
+    pub pitch: f32,
+    #[command(flatten)]
+    pub microphone: microphone::Options,
+    /// omni, subcardioid, cardioid, supercardioid, hypercardioid, figure-eight, talker, or a CSV file of levels
+    #[arg(long, value_name = "NAME|FILE", default_value = "omni")]
+    pub directivity: PathBuf,
+    /// Which way the source faces [default: toward the listener]
+    #[arg(long, value_name = "DEG", value_parser = parse_angle, allow_negative_numbers = true)]
+    pub source_yaw: Option<f32>,
+    /// How far the source points up [default: toward the listener, or level if --source-yaw is given]
+    #[arg(long, value_name = "DEG", value_parser = parse_angle, allow_negative_numbers = true, requires = "source_yaw")]
+    pub source_pitch: Option<f32>,
+    /// The sample rate [default: 48000]
+    #[arg(long, value_name = "HZ")]
+    pub rate: Option<u32>,
+    /// Another seed gives another tail with the same decay
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// How many rays carry the late sound [default: by the room's size]
+    #[arg(long, value_name = "N")]
+    pub rays: Option<usize>,
+    /// Mirror reflections up to this order are exact
+    #[arg(long, value_name = "N", default_value_t = Settings::default().image_order as u8,
+        value_parser = clap::value_parser!(u8).range(..=HIGHEST_IMAGE_ORDER as i64))]
+    pub image_order: u8,
+}
+
+impl Options {
+    /// `default_microphone` is used where `--mic` is not given.
+    pub fn request(&self, default_microphone: &str) -> anyhow::Result<Request> {
+        let turned = |yaw_deg: f32, pitch_deg: f32| {
+            Quat::from_rotation_z(yaw_deg.to_radians()) * Quat::from_rotation_y(-pitch_deg.to_radians())
+        };
+        Ok(Request {
+            source: self.source,
+            listener: self.listener,
+            directivity: self.directivity()?,
+            source_facing: self.source_yaw.map(|yaw| turned(yaw, self.source_pitch.unwrap_or(0.0)) * Vec3::X),
+            world_from_listener: turned(self.yaw, self.pitch),
+            microphone: self.microphone.microphone(default_microphone)?,
+            rate: self.rate.unwrap_or(Request::default().rate),
+            settings: Settings { image_order: self.image_order.into(), rays: self.rays, seed: self.seed },
+        })
+    }
+
+    /// The files that these options read.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.microphone.inputs().map(Path::to_owned).chain([self.directivity.clone()]).collect()
+    }
+
+    fn directivity(&self) -> anyhow::Result<Directivity> {
+        match self.directivity.to_str().and_then(Directivity::named) {
+            Some(directivity) => Ok(directivity),
+            None if self.directivity.exists() => Ok(Directivity::load(&self.directivity)?),
+            None => bail!(
+                "the directivity `{}` is neither a file nor one of {}",
+                self.directivity.display(),
+                Directivity::names().collect::<Vec<_>>().join(", ")
+            ),
+        }
+    }
+}
+
+fn parse_angle(text: &str) -> Result<f32, &'static str> {
+    text.trim().parse().ok().filter(|angle: &f32| angle.is_finite()).ok_or("an angle is a number of degrees")
+}
+
+pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
+    let file = RoomFile::open(&args.room)?;
+    file.warnings.iter().for_each(|warning| terminal.warn(warning));
+    let request = args.options.request("omni")?;
+    check_output(&args.output, file.inputs.iter().chain(&args.options.inputs()))?;
+    let draft = Draft::new(&args.output)?;
+
+    let mut response = respond(&file.room, &request, &|stage, done| terminal.progress(stage, done))?;
+    response.audio.write_wav(draft.path(), SampleFormat::Float32)?;
+    draft.finish()?;
+
+    response.report.warnings.iter().for_each(|warning| terminal.warn(warning));
+    response.report.warnings.splice(0..0, file.warnings);
+    terminal.result(&response.report, || fmt::from_fn(|out| write_report(out, &response.report)).to_string())
+}
+
+fn check_output<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a PathBuf>) -> anyhow::Result<()> {
+    let is_output = |input: &PathBuf| input.canonicalize().is_ok_and(|input| output.canonicalize().ok() == Some(input));
+    ensure!(!inputs.any(is_output), "{} is an input; give the response another name", output.display());
+    Ok(())
+}
+
+fn write_report(out: &mut impl Write, report: &ResponseReport) -> fmt::Result {
+    let point = |point: Vec3| format!("{},{},{}", point.x, point.y, point.z);
+    let sight = if report.in_sight { "in sight" } else { "out of sight" };
+    let channels = if report.channels == 1 { "channel" } else { "channels" };
+    writeln!(out, "source    {}", point(report.source))?;
+    writeln!(out, "listener  {}, {:.2} m away and {sight}", point(report.listener), report.distance_m)?;
+    writeln!(out, "response  {:.2} s, {} {channels} at {} Hz", report.duration_s, report.channels, report.sample_rate)?;
+    writeln!(out, "paths     {} exact, and {} rays", report.arrivals, report.rays)?;
+    writeln!(out, "leak      {:.1} % of the sound\n", 100.0 * report.leak)?;
+
+    let mut row = |label: &str, cells: PerBand<String>| {
+        writeln!(out, "{label:<15}{}", cells.0.map(|cell| format!(" {cell:>6}")).concat())
+    };
+    let times = |times: PerBand<Option<f32>>, missing: &str| {
+        times.map(|time| time.map_or(missing.to_owned(), |time| format!("{time:.2}")))
+    };
+    row("band Hz", report.bands_hz.map(|hz| hz.to_string()))?;
+    if let Some(asked) = report.asked_t30_s {
+        row("asked T30 s", times(asked, "-"))?;
+    }
+    row("simulated T30 s", times(report.t30_s, "-"))?;
+    row("Sabine s", times(report.sabine_s, "∞"))?;
+    row("Eyring s", times(report.eyring_s, "∞"))?;
+    match report.schroeder_hz.filter(|&hz| hz > 0.0) {
+        Some(hz) => writeln!(out, "\nBelow about {hz:.0} Hz the room is too small for rays."),
+        None => Ok(()),
+    }
 }
