@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pulp::{Simd, WithSimd};
 pub use realfft::num_complex::Complex32;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 
@@ -100,10 +101,26 @@ pub fn add_scaled<T: Copy + std::ops::AddAssign + std::ops::Mul<f32, Output = T>
     sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += value * gain);
 }
 
-/// Adds the product of two spectra to `sums`.
-#[inline(always)]
+/// Adds the product of two spectra to `sums`. All three have one length.
 pub fn add_product(sums: &mut [Complex32], first: &[Complex32], second: &[Complex32]) {
-    sums.iter_mut().zip(first.iter().zip(second)).for_each(|(sum, (first, second))| *sum += first * second);
+    struct AddProduct<'a>(&'a mut [Complex32], &'a [Complex32], &'a [Complex32]);
+
+    impl WithSimd for AddProduct<'_> {
+        type Output = ();
+
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, simd: S) {
+            let (sums, first, second) = (S::as_mut_simd_c32s(self.0), S::as_simd_c32s(self.1), S::as_simd_c32s(self.2));
+            for (sum, (&first, &second)) in sums.0.iter_mut().zip(first.0.iter().zip(second.0)) {
+                *sum = simd.mul_add_e_c32s(first, second, *sum);
+            }
+            for (sum, (first, second)) in sums.1.iter_mut().zip(first.1.iter().zip(second.1)) {
+                *sum += first * second;
+            }
+        }
+    }
+
+    pulp::Arch::new().dispatch(AddProduct(sums, first, second));
 }
 
 /// Adds samples that begin at time `start`, and drops those that fall outside `sums`.

@@ -3,7 +3,6 @@
 use panaural_signal::Audio;
 
 use crate::fourier::{Complex32, Fourier, add_product, add_scaled};
-use crate::vectorised;
 
 /// Each output is a sum of the inputs, each through its own filter. The filters may look ahead, so that the whole
 /// adds no delay.
@@ -116,10 +115,7 @@ impl MatrixStream {
         for ((row, overlap), output) in self.spectra.chunks(inputs.len()).zip(&mut self.overlaps).zip(output) {
             let mut sum = vec![Complex32::ZERO; self.fourier.bins()];
             for (filter, input) in row.iter().zip(&inputs) {
-                vectorised(
-                    #[inline(always)]
-                    || add_product(&mut sum, filter, input),
-                );
+                add_product(&mut sum, filter, input);
             }
             let (now, later) = self.fourier.inverse(&sum).split_at_mut(block);
             add_scaled(now, overlap, 1.0);

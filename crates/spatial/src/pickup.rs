@@ -59,6 +59,10 @@ impl Pickup {
         matches!(self.kind, Kind::Omni | Kind::Ambisonic(_))
     }
 
+    pub(crate) fn is_head(&self) -> bool {
+        matches!(self.kind, Kind::Head(_))
+    }
+
     /// The most samples by which a filter can begin before the sound reaches the microphone's centre: no delay is
     /// below minus this.
     pub fn lead(&self) -> f32 {

@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use crate::fourier::add_scaled;
+use crate::vectorised;
 
 /// How many samples a band-limited impulse rings on each side. Twelve keep it within 0.15 dB up to 0.41 of the rate.
 pub const HALF_WIDTH: usize = 12;
@@ -21,6 +22,11 @@ fn window(position: f64) -> f64 {
 /// `half_width` runs from 1 to [`HALF_WIDTH`]; the gain at low frequencies is 1 for all of them.
 pub fn delay(filter: &[f32], delay: f64, half_width: usize, delayed: &mut Vec<f32>) -> isize {
     let whole = delay.floor();
+    delayed.clear();
+    if delay == whole {
+        delayed.extend_from_slice(filter);
+        return whole as isize;
+    }
     let fraction = (delay - whole).clamp(1e-9, 1.0 - 1e-9);
     // sin(π offset) only changes sign from tap to tap, and its size cancels when the taps are scaled to sum to 1.
     let mut taps = [0.0; 2 * HALF_WIDTH];
@@ -29,11 +35,15 @@ pub fn delay(filter: &[f32], delay: f64, half_width: usize, delayed: &mut Vec<f3
         *tap = if index % 2 == 0 { 1.0 } else { -1.0 } * window(offset / half_width as f64) / offset;
     }
     let scale = taps.iter().sum::<f64>().recip();
-    delayed.clear();
     delayed.resize(filter.len() + 2 * half_width - 1, 0.0);
-    for (index, tap) in taps[..2 * half_width].iter().enumerate() {
-        add_scaled(&mut delayed[index..], filter, (tap * scale) as f32);
-    }
+    vectorised(
+        #[inline(always)]
+        || {
+            for (index, tap) in taps[..2 * half_width].iter().enumerate() {
+                add_scaled(&mut delayed[index..], filter, (tap * scale) as f32);
+            }
+        },
+    );
     whole as isize + 1 - half_width as isize
 }
 

@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use super::modes;
 use crate::fourier::{Complex32, Fourier, add_scaled};
 use crate::sphere::legendre;
+use crate::vectorised;
 
 /// Taps for the ringing of the band limit, before the wave touches the sphere.
 const RINGING: usize = 24;
@@ -51,9 +52,14 @@ impl RigidSphere {
     /// Writes the filter for the point whose angle from the source has this cosine.
     pub fn respond(&self, cosine: f32, filter: &mut [f32]) {
         filter.fill(0.0);
-        for (term, polynomial) in self.terms.iter().zip(legendre(f64::from(cosine.clamp(-1.0, 1.0)))) {
-            add_scaled(filter, term, polynomial as f32);
-        }
+        vectorised(
+            #[inline(always)]
+            || {
+                for (term, polynomial) in self.terms.iter().zip(legendre(f64::from(cosine.clamp(-1.0, 1.0)))) {
+                    add_scaled(filter, term, polynomial as f32);
+                }
+            },
+        );
     }
 }
 

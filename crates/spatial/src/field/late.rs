@@ -41,8 +41,8 @@ impl LateField {
         if bin >= self.energy.len() || frame >= self.frames.len() {
             self.grow(bin + 1, frame + 1);
         }
-        accumulate(&mut self.energy[bin], energy);
-        accumulate(&mut self.frames[frame][Sector::of(direction).index()], energy);
+        self.energy[bin] += energy;
+        self.frames[frame][Sector::of(direction).index()] += energy;
     }
 
     /// Adds another field, such as that of another batch of rays.
@@ -50,14 +50,14 @@ impl LateField {
         self.grow(other.energy.len(), other.frames.len());
         let bins = self.energy.iter_mut().zip(&other.energy);
         for (sum, &energy) in bins.chain(self.frames.iter_mut().flatten().zip(other.frames.iter().flatten())) {
-            accumulate(sum, energy);
+            *sum += energy;
         }
     }
 
     /// Multiplies all the energy, band by band.
     pub fn scale(&mut self, factor: PerBand) {
         for energy in self.energy.iter_mut().chain(self.frames.iter_mut().flatten()) {
-            *energy = energy.zip_with(factor, |energy, factor| energy * factor);
+            *energy = *energy * factor;
         }
     }
 
@@ -93,7 +93,7 @@ impl LateField {
     pub fn shares(&self, frame: usize) -> [PerBand; Sector::COUNT] {
         let mut shares = self.frames.get(frame).copied().unwrap_or([PerBand::default(); Sector::COUNT]);
         let mut total = PerBand::default();
-        shares.iter().for_each(|&energy| accumulate(&mut total, energy));
+        shares.iter().for_each(|&energy| total += energy);
         for (sector, share) in Sector::all().zip(&mut shares) {
             *share = share.zip_with(total, |part, all| if all > 0.0 { part / all } else { sector.share_of_sphere() });
         }
@@ -105,11 +105,6 @@ impl LateField {
         self.energy.resize(bins.max(self.energy.len()), PerBand::default());
         self.frames.resize(frames.max(self.frames.len()), [PerBand::default(); Sector::COUNT]);
     }
-}
-
-#[inline]
-fn accumulate(sum: &mut PerBand, energy: PerBand) {
-    *sum = sum.zip_with(energy, |sum, energy| sum + energy);
 }
 
 #[cfg(test)]

@@ -29,7 +29,7 @@ pub struct Arrival {
 
 impl Arrival {
     pub(crate) fn is_audible(&self) -> bool {
-        self.gain.0.iter().any(|&gain| gain > 0.0)
+        self.gain.max() > 0.0
     }
 }
 

@@ -101,13 +101,13 @@ fn onset(samples: &[f32]) -> f32 {
     let mut energy = vec![0.0; STEPS * (samples.len() + 2 * sinc::HALF_WIDTH)];
     let mut moved = Vec::new();
     for step in 0..STEPS {
-        sinc::delay(samples, (STEPS - 1 - step) as f64 / STEPS as f64, sinc::HALF_WIDTH, &mut moved);
+        sinc::delay(samples, 1.0 - (step as f64 + 0.5) / STEPS as f64, sinc::HALF_WIDTH, &mut moved);
         energy[step..].iter_mut().step_by(STEPS).zip(&moved).for_each(|(energy, sample)| *energy = sample * sample);
     }
     let mut left = ONSET_SHARE * energy.iter().sum::<f32>();
     for (index, &part) in energy.iter().enumerate() {
         if part > left {
-            return (index as f32 + left / part + 0.5) / STEPS as f32 - sinc::HALF_WIDTH as f32;
+            return (index as f32 + left / part) / STEPS as f32 - sinc::HALF_WIDTH as f32;
         }
         left -= part;
     }

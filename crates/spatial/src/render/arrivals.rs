@@ -77,10 +77,7 @@ impl<'a> ArrivalRenderer<'a> {
                 let half_width = (room as usize + 1).min(sinc::HALF_WIDTH);
                 let start = sinc::delay(filter, time + f64::from(delay), half_width, &mut delayed);
                 let spectrum = fourier.forward(start - origin, &delayed);
-                vectorised(
-                    #[inline(always)]
-                    || add_product(sum, spectrum, &colour),
-                );
+                add_product(sum, spectrum, &colour);
             };
             if pickup.is_coincident() {
                 pressure.fill(Complex32::ZERO);

@@ -31,7 +31,7 @@ impl Colour {
 
     /// Writes the spectrum for these gains. It does not allocate.
     pub fn spectrum(&self, gain: PerBand, spectrum: &mut [Complex32]) {
-        let strongest = gain.0.into_iter().fold(f32::MIN_POSITIVE, f32::max);
+        let strongest = gain.max().max(f32::MIN_POSITIVE);
         spectrum.fill(Complex32::ZERO);
         vectorised(
             #[inline(always)]

@@ -67,7 +67,7 @@ impl Renderer {
                 }
                 Some(omni) => {
                     let pressure = tail.pressure(&arrivals.render(omni, &mut fourier)[0], &mut fourier);
-                    tail.spread(&pressure, &self.pickup, listener_from_world, &mut fourier, &mut channels);
+                    tail.add_to(&mut channels, &pressure, &self.pickup, listener_from_world, &mut fourier);
                 }
             }
         }

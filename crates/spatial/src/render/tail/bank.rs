@@ -1,10 +1,7 @@
 //! Eight octave filters side by side, one in each lane of a vector.
 
-use std::array::from_fn;
-
 use panaural_signal::OctaveFilter;
-
-use crate::vectorised;
+use pulp::{Simd, WithSimd};
 
 pub const LANES: usize = 8;
 pub type Lanes = [f32; LANES];
@@ -16,10 +13,9 @@ const OFFSET: f32 = 1e-24;
 #[derive(Clone, Copy, Default)]
 pub struct Bank {
     gain: Lanes,
+    /// −a₁ and −a₂.
     feedback: [[Lanes; 2]; 3],
 }
-
-type States = [[Lanes; 2]; 3];
 
 impl Bank {
     pub fn new(filters: impl Iterator<Item = OctaveFilter>) -> Self {
@@ -28,7 +24,7 @@ impl Bank {
             let sections = filter.biquads();
             bank.gain[lane] = sections.iter().map(|([b0, ..], _)| b0).product::<f64>() as f32;
             for (own, (_, [a1, a2])) in bank.feedback.iter_mut().zip(sections) {
-                (own[0][lane], own[1][lane]) = (a1 as f32, a2 as f32);
+                (own[0][lane], own[1][lane]) = (-a1 as f32, -a2 as f32);
             }
         }
         bank
@@ -36,47 +32,100 @@ impl Bank {
 
     /// Filters a signal from rest into `outputs`, and returns their energy between each two of the `edges`.
     pub fn analyse(&self, signal: &[f32], edges: &[usize], outputs: &mut [Lanes]) -> Vec<Lanes> {
-        let mut energies = vec![[0.0; LANES]; edges.len() - 1];
-        vectorised(
-            #[inline(always)]
-            || {
-                let (bank, mut states) = (*self, States::default());
-                for (span, total) in edges.windows(2).zip(&mut energies) {
-                    let mut energy = [0.0; LANES];
-                    for (sample, output) in signal[span[0]..span[1]].iter().zip(&mut outputs[span[0]..span[1]]) {
-                        let filtered = bank.step(&mut states, from_fn(|lane| sample * bank.gain[lane]));
-                        energy = from_fn(|lane| energy[lane] + filtered[lane] * filtered[lane]);
-                        *output = filtered;
-                    }
-                    *total = energy;
-                }
-            },
-        );
-        energies
+        dispatch(Analyse { bank: self, signal, edges, outputs })
     }
 
     /// The transpose of the filtering: weighs `outputs` by one factor between each two `edges`, and runs them through
     /// the filters backward in time, in place.
     pub fn transpose(&self, outputs: &mut [Lanes], edges: &[usize], factors: &[Lanes]) {
-        vectorised(
-            #[inline(always)]
-            || {
-                let (bank, mut states) = (*self, States::default());
-                for (span, factor) in edges.windows(2).zip(factors).rev() {
-                    let gain: Lanes = from_fn(|lane| factor[lane] * bank.gain[lane]);
-                    for output in outputs[span[0]..span[1]].iter_mut().rev() {
-                        *output = bank.step(&mut states, from_fn(|lane| output[lane] * gain[lane]));
-                    }
+        dispatch(Transpose { bank: self, outputs, edges, factors });
+    }
+}
+
+/// Runs with the widest vectors that are no wider than the bank. Narrower ones take it part by part.
+fn dispatch<Work: WithSimd>(work: Work) -> Work::Output {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    if let Some(avx2) = pulp::x86::V3::try_new() {
+        return Simd::vectorize(avx2, work);
+    }
+    pulp::Arch::new().dispatch(work)
+}
+
+struct Analyse<'a> {
+    bank: &'a Bank,
+    signal: &'a [f32],
+    edges: &'a [usize],
+    outputs: &'a mut [Lanes],
+}
+
+impl WithSimd for Analyse<'_> {
+    type Output = Vec<Lanes>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Vec<Lanes> {
+        let mut energies = vec![[0.0; LANES]; self.edges.len() - 1];
+        for (part, &gain) in S::as_simd_f32s(&self.bank.gain).0.iter().enumerate() {
+            let mut filters = Filters::new(simd, self.bank, part);
+            for (span, total) in self.edges.windows(2).zip(&mut energies) {
+                let mut energy = simd.splat_f32s(0.0);
+                for (&sample, output) in self.signal[span[0]..span[1]].iter().zip(&mut self.outputs[span[0]..span[1]]) {
+                    let filtered = filters.step(simd.mul_f32s(simd.splat_f32s(sample), gain));
+                    energy = simd.mul_add_e_f32s(filtered, filtered, energy);
+                    S::as_mut_simd_f32s(output).0[part] = filtered;
                 }
-            },
-        );
+                S::as_mut_simd_f32s(total).0[part] = energy;
+            }
+        }
+        energies
+    }
+}
+
+struct Transpose<'a> {
+    bank: &'a Bank,
+    outputs: &'a mut [Lanes],
+    edges: &'a [usize],
+    factors: &'a [Lanes],
+}
+
+impl WithSimd for Transpose<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        for (part, &gain) in S::as_simd_f32s(&self.bank.gain).0.iter().enumerate() {
+            let mut filters = Filters::new(simd, self.bank, part);
+            for (span, factor) in self.edges.windows(2).zip(self.factors).rev() {
+                let gain = simd.mul_f32s(gain, S::as_simd_f32s(factor).0[part]);
+                for output in self.outputs[span[0]..span[1]].iter_mut().rev() {
+                    let output = &mut S::as_mut_simd_f32s(output).0[part];
+                    *output = filters.step(simd.mul_f32s(*output, gain));
+                }
+            }
+        }
+    }
+}
+
+/// As many of the bank's filters as fill a vector, at work.
+struct Filters<S: Simd> {
+    simd: S,
+    feedback: [[S::f32s; 2]; 3],
+    states: [[S::f32s; 2]; 3],
+}
+
+impl<S: Simd> Filters<S> {
+    #[inline(always)]
+    fn new(simd: S, bank: &Bank, part: usize) -> Self {
+        let feedback = bank.feedback.map(|section| section.map(|lanes| S::as_simd_f32s(&lanes).0[part]));
+        Self { simd, feedback, states: [[simd.splat_f32s(0.0); 2]; 3] }
     }
 
     #[inline(always)]
-    fn step(&self, states: &mut States, mut value: Lanes) -> Lanes {
-        for ([last, before], [a1, a2]) in states.iter_mut().zip(&self.feedback) {
-            let inner: Lanes = from_fn(|lane| value[lane] + OFFSET - a2[lane] * before[lane] - a1[lane] * last[lane]);
-            value = from_fn(|lane| inner[lane] - before[lane]);
+    fn step(&mut self, mut value: S::f32s) -> S::f32s {
+        let simd = self.simd;
+        for ([last, before], [first, second]) in self.states.iter_mut().zip(self.feedback) {
+            let input = simd.add_f32s(value, simd.splat_f32s(OFFSET));
+            let inner = simd.mul_add_e_f32s(first, *last, simd.mul_add_e_f32s(second, *before, input));
+            value = simd.sub_f32s(inner, *before);
             (*last, *before) = (inner, *last);
         }
         value

@@ -77,7 +77,7 @@ impl Frames {
     /// The power in a bin of the field, from that of each frame.
     pub fn at_bin(&self, powers: &[PerBand], bin: usize) -> PerBand {
         let [(first, first_share), (second, second_share)] = self.covering(bin);
-        powers[first].zip_with(powers[second], |first, second| first_share * first + second_share * second)
+        powers[first] * first_share + powers[second] * second_share
     }
 
     /// The power of each frame and band that, times the `broadband` energy, comes nearest to `energy`.
@@ -87,10 +87,10 @@ impl Frames {
         let wanted = self.sums(energy.iter().map(|bin| bin.map(|energy| energy.max(0.0))));
         (0..ROUNDS).fold(vec![PerBand::splat(1.0); self.count()], |ratios, _| {
             let bins = broadband.iter().enumerate();
-            let found = self.sums(bins.map(|(bin, energy)| self.at_bin(&ratios, bin).map(|ratio| ratio * energy)));
+            let found = self.sums(bins.map(|(bin, energy)| self.at_bin(&ratios, bin) * *energy));
             let corrected = |frame: usize| {
                 let factor = wanted[frame].zip_with(found[frame], |wanted, found| wanted / (found + f32::MIN_POSITIVE));
-                ratios[frame].zip_with(factor, |ratio, factor| ratio * factor)
+                ratios[frame] * factor
             };
             (0..self.count()).map(corrected).collect()
         })
@@ -100,7 +100,7 @@ impl Frames {
         let mut sums = vec![PerBand::splat(0.0); self.count()];
         for (bin, energy) in bins.enumerate() {
             for (frame, share) in self.covering(bin) {
-                sums[frame] = sums[frame].zip_with(energy, |sum, energy| sum + share * energy);
+                sums[frame] += energy * share;
             }
         }
         sums

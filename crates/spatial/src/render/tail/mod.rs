@@ -11,13 +11,15 @@ mod palette;
 mod spread;
 mod steady;
 
+use glam::Quat;
 use panaural_signal::PerBand;
 
 use self::envelope::Envelope;
 use self::frames::{Frames, Noise};
 pub use self::palette::Palette;
-use crate::fourier::{Complex32, Fourier};
-use crate::{LateField, SoundField};
+use self::spread::{Patterns, Waves};
+use crate::fourier::{Complex32, Fourier, add_scaled};
+use crate::{LateField, Pickup, SoundField};
 
 pub struct Tail<'a> {
     late: &'a LateField,
@@ -57,6 +59,40 @@ impl<'a> Tail<'a> {
         }
         steady::steady(&mut pressure, arrivals, &self.goal(), &self.envelope.freedom(), self.rate);
         pressure
+    }
+
+    /// Adds the tail with this [`pressure`](Self::pressure) to the arrivals in the channels of a microphone.
+    pub fn add_to(
+        &self,
+        channels: &mut [Vec<f32>],
+        pressure: &[f32],
+        pickup: &Pickup,
+        listener_from_world: Quat,
+        fourier: &mut Fourier,
+    ) {
+        // The channels of ambisonics and of arrays are going to be combined, and must stay true to each other.
+        if !pickup.is_head() {
+            return self.spread(pressure, pickup, listener_from_world, fourier, channels, |_, _, _| {});
+        }
+        // Each ear is heard by itself, and is steadied as the pressure was.
+        let mut tails = vec![vec![0.0; pressure.len()]; channels.len()];
+        let mut gains = vec![vec![PerBand::default(); self.frames.count()]; channels.len()];
+        let note_gains = |frame: usize, waves: &Waves, patterns: &Patterns| {
+            gains.iter_mut().enumerate().for_each(|(ear, gains)| gains[frame] = patterns.band_gains(ear, waves));
+        };
+        self.spread(pressure, pickup, listener_from_world, fourier, &mut tails, note_gains);
+        let (goal, freedom) = (self.goal(), self.envelope.freedom());
+        for ((channel, tail), gains) in channels.iter_mut().zip(&mut tails).zip(&gains) {
+            let at_ear = |(bin, energy): (usize, &PerBand)| *energy * self.frames.at_bin(gains, bin);
+            steady::steady(
+                tail,
+                channel,
+                &goal.iter().enumerate().map(at_ear).collect::<Vec<_>>(),
+                &freedom,
+                self.rate,
+            );
+            add_scaled(channel, tail, 1.0);
+        }
     }
 
     /// What the octave filters should find in each bin: the field's energy, and what leaks in that cannot be helped.

@@ -29,6 +29,8 @@ pub struct Palette {
     bins: Vec<(usize, f32, f32)>,
     /// What each filter finds of each knot, relative to white noise. `None` if the rate is too low for the band.
     weights: [Option<[f32; KNOTS]>; BAND_COUNT],
+    /// Each filter's gain in power at each bin, or none.
+    filters: [Vec<f32>; BAND_COUNT],
 }
 
 /// One spectrum.
@@ -48,9 +50,10 @@ impl Palette {
         let bins: Vec<_> = fourier.frequencies_hz(rate).map(place).collect();
         let delays: Vec<_> =
             (0..bins.len()).map(|bin| Complex64::cis(-PI * bin as f64 / (bins.len() - 1) as f64)).collect();
-        let weights =
-            Band::ALL.map(|band| OctaveFilter::new(band, rate).map(|filter| weights(&filter, &bins, &delays)));
-        Self { size: fourier.size(), bins, weights }
+        let filters =
+            Band::ALL.map(|band| OctaveFilter::new(band, rate).map_or(Vec::new(), |filter| powers(&filter, &delays)));
+        let weights = filters.each_ref().map(|powers| (!powers.is_empty()).then(|| weights(powers, &bins)));
+        Self { size: fourier.size(), bins, weights, filters }
     }
 
     pub fn transform_size(&self) -> usize {
@@ -66,10 +69,10 @@ impl Palette {
 
     /// Solves by Richardson-Lucy iteration, which keeps powers positive.
     pub fn mix(&self, wanted: PerBand) -> Mix {
-        let strongest = wanted.0.into_iter().fold(f32::MIN_POSITIVE, f32::max);
+        let strongest = wanted.max().max(f32::MIN_POSITIVE);
         let wanted = wanted.map(|power| (power / strongest).max(FLOOR));
         let mut corrections = PerBand::splat(1.0);
-        let spectrum = |corrections| knots(wanted.zip_with(corrections, |power, correction: f32| power * correction));
+        let spectrum = |corrections: PerBand| knots(wanted * corrections);
         for _ in 0..ROUNDS {
             let found = self.found(&spectrum(corrections), wanted);
             let corrected = |band| (corrections[band] * wanted[band] / found[band]).clamp(CORRECTIONS.0, CORRECTIONS.1);
@@ -88,6 +91,19 @@ impl Palette {
         amplitudes.iter_mut().for_each(|amplitude| *amplitude = (*amplitude * self.size as f32).sqrt());
     }
 
+    /// By how much each filter's reading changes when a frame with these `amplitudes` gets these gains in power.
+    pub fn change(&self, amplitudes: &[f32], gains: &[f32]) -> PerBand {
+        PerBand::from_fn(|band| {
+            let bins = self.filters[band as usize].iter().zip(amplitudes).zip(gains);
+            let (after, before) =
+                bins.fold((0.0, f32::MIN_POSITIVE), |(after, before), ((filter, amplitude), gain)| {
+                    let power = filter * amplitude * amplitude;
+                    (after + power * gain, before + power)
+                });
+            after / before
+        })
+    }
+
     fn found(&self, knots: &[f32; KNOTS], otherwise: PerBand) -> PerBand {
         let through = |weights: &[f32; KNOTS]| weights.iter().zip(knots).map(|(weight, power)| weight * power).sum();
         PerBand::from_fn(|band| self.weights[band as usize].as_ref().map_or(otherwise[band], through))
@@ -104,14 +120,17 @@ fn knots(centres: PerBand) -> [f32; KNOTS] {
 }
 
 /// `delays` holds the spectrum of a delay by one sample.
-fn weights(filter: &OctaveFilter, bins: &[(usize, f32, f32)], delays: &[Complex64]) -> [f32; KNOTS] {
+fn powers(filter: &OctaveFilter, delays: &[Complex64]) -> Vec<f32> {
     let sections = filter.biquads();
     let power_at = |z: &Complex64| {
         let parts = sections.map(|([b0, b1, b2], [a1, a2])| [b0 + z * (b1 + z * b2), 1.0 + z * (a1 + z * a2)]);
         let product = |side: usize| parts.iter().map(|part| part[side].norm_sqr()).product::<f64>();
         (product(0) / product(1)) as f32
     };
-    let powers: Vec<f32> = delays.iter().map(power_at).collect();
+    delays.iter().map(power_at).collect()
+}
+
+fn weights(powers: &[f32], bins: &[(usize, f32, f32)]) -> [f32; KNOTS] {
     let mut weights = [0.0; KNOTS];
     for (&(knot, way, power), near) in bins[1..].iter().zip(powers.windows(3)) {
         // The sine window spreads each bin by half a bin, as a standard deviation.

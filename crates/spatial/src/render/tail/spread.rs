@@ -19,14 +19,15 @@ const NOISE_STRIDE: usize = 256;
 const FIRST_STREAM: u64 = 1 << 32;
 
 impl Tail<'_> {
-    /// Adds the tail with this [`pressure`](Self::pressure) to the channels of a microphone.
-    pub fn spread(
+    /// Adds the tail with this [`pressure`](Self::pressure) to the channels of a microphone. `watch` sees each frame.
+    pub(super) fn spread(
         &self,
         pressure: &[f32],
         pickup: &Pickup,
         listener_from_world: Quat,
         fourier: &mut Fourier,
         channels: &mut [Vec<f32>],
+        mut watch: impl FnMut(usize, &Waves, &Patterns),
     ) {
         let mut waves = Waves::new(self, fourier.bins());
         let mut patterns = Patterns::new(pickup, fourier.bins());
@@ -36,6 +37,7 @@ impl Tail<'_> {
             patterns.aim(first, listener_from_world, fourier);
             for frame in (first..self.frames.count()).step_by(GRID * GRID) {
                 waves.split(frame, self.frames.carrier(frame, &self.envelope.gains, pressure, fourier));
+                watch(frame, &waves, &patterns);
                 for (index, channel) in channels.iter_mut().enumerate() {
                     patterns.hear(index, &waves.spectra, &mut heard);
                     self.frames.add(frame, fourier.inverse(&heard), &self.envelope.gains, channel);
@@ -45,11 +47,15 @@ impl Tail<'_> {
     }
 }
 
-struct Waves<'a> {
+/// The plane waves of one frame.
+pub struct Waves<'a> {
     tail: &'a Tail<'a>,
     noise: Vec<Complex32>,
     /// For each of the field's frames of directions.
-    shares: Vec<[PerBand; Sector::COUNT]>,
+    period_shares: Vec<[PerBand; Sector::COUNT]>,
+    shares: [PerBand; Sector::COUNT],
+    /// The magnitudes that the pressure is expected to have.
+    amplitudes: Vec<f32>,
     /// By sector, then by frequency.
     spectra: Vec<Complex32>,
 }
@@ -58,26 +64,28 @@ impl<'a> Waves<'a> {
     fn new(tail: &'a Tail<'a>, bins: usize) -> Self {
         let mut noise = vec![Complex32::ZERO; Sector::COUNT * NOISE_STRIDE + bins];
         tail.noise.phases(FIRST_STREAM, &mut noise);
-        let shares = (0..=LateField::frame_of(tail.late.energy().len())).map(|frame| tail.late.shares(frame)).collect();
-        Self { tail, noise, shares, spectra: vec![Complex32::ZERO; Sector::COUNT * bins] }
+        let period_shares =
+            (0..=LateField::frame_of(tail.late.energy().len())).map(|frame| tail.late.shares(frame)).collect();
+        let (shares, spectra) = ([PerBand::default(); Sector::COUNT], vec![Complex32::ZERO; Sector::COUNT * bins]);
+        Self { tail, noise, period_shares, shares, amplitudes: vec![0.0; bins], spectra }
     }
 
     fn split(&mut self, frame: usize, pressure: &[Complex32]) {
         let (palette, bins) = (self.tail.palette, pressure.len());
-        let mut amplitudes = vec![0.0; bins];
-        palette.amplitudes(&self.tail.mixes[frame], &mut amplitudes);
-        let (shares, bands) = (self.shares_in(frame), Band::ALL.map(|band| (band, palette.bins_of(band))));
+        palette.amplitudes(&self.tail.mixes[frame], &mut self.amplitudes);
+        self.shares = self.shares_in(frame);
+        let bands = Band::ALL.map(|band| (band, palette.bins_of(band)));
         let mut random = self.tail.noise.random(FIRST_STREAM + 1 + frame as u64);
         let mut rest = pressure.to_vec();
         vectorised(
             #[inline(always)]
             || {
-                for (sector, (wave, share)) in self.spectra.chunks_mut(bins).zip(&shares).enumerate() {
+                for (sector, (wave, share)) in self.spectra.chunks_mut(bins).zip(&self.shares).enumerate() {
                     // The gap keeps two sectors from sharing their noise through the window's spread.
                     let noise = &self.noise[sector * NOISE_STRIDE + usize::from(random.u8(..240))..];
                     for (band, span) in &bands {
                         let (gain, span) = (share[*band].sqrt(), span.clone());
-                        let shaped = noise[span.clone()].iter().zip(&amplitudes[span.clone()]);
+                        let shaped = noise[span.clone()].iter().zip(&self.amplitudes[span.clone()]);
                         for ((value, rest), (noise, amplitude)) in
                             wave[span.clone()].iter_mut().zip(&mut rest[span]).zip(shaped)
                         {
@@ -86,7 +94,7 @@ impl<'a> Waves<'a> {
                         }
                     }
                 }
-                for (wave, share) in self.spectra.chunks_mut(bins).zip(&shares) {
+                for (wave, share) in self.spectra.chunks_mut(bins).zip(&self.shares) {
                     for (band, span) in &bands {
                         add_scaled(&mut wave[span.clone()], &rest[span.clone()], share[*band]);
                     }
@@ -109,9 +117,9 @@ impl<'a> Waves<'a> {
                 let cover = cover.map_or(0.0, |(_, share)| share);
                 weight = weight.zip_with(energy[bin], |sum, energy| sum + cover * energy.max(0.0));
             }
-            total = total.zip_with(weight, |total, weight| total + weight);
-            for (sum, share) in sums.iter_mut().zip(&self.shares[period]) {
-                *sum = PerBand::from_fn(|band| sum[band] + weight[band] * share[band]);
+            total += weight;
+            for (sum, share) in sums.iter_mut().zip(&self.period_shares[period]) {
+                *sum += weight * *share;
             }
         }
         sums.map(|sum| sum.zip_with(total, |sum, total| sum / total))
@@ -119,7 +127,7 @@ impl<'a> Waves<'a> {
 }
 
 /// The microphone's answer to one direction in each sector.
-struct Patterns<'a> {
+pub struct Patterns<'a> {
     pickup: &'a Pickup,
     /// By sector, then by channel, for a coincident microphone.
     gains: Vec<f32>,
@@ -153,6 +161,21 @@ impl<'a> Patterns<'a> {
                 self.pickup.spectra(direction, fourier, spectra);
             }
         }
+    }
+
+    /// The energy that a channel can expect from the waves in each band, against an omni's. Not for a coincident
+    /// microphone.
+    pub fn band_gains(&self, channel: usize, waves: &Waves) -> PerBand {
+        let (palette, bins) = (waves.tail.palette, waves.amplitudes.len());
+        let mut gains = vec![0.0; bins];
+        for band in Band::ALL {
+            let span = palette.bins_of(band);
+            for (spectra, share) in self.spectra.chunks(self.pickup.channel_count() * bins).zip(&waves.shares) {
+                let pairs = gains[span.clone()].iter_mut().zip(&spectra[channel * bins..][span.clone()]);
+                pairs.for_each(|(gain, value)| *gain += share[band] * value.norm_sqr());
+            }
+        }
+        palette.change(&waves.amplitudes, &gains)
     }
 
     fn hear(&self, channel: usize, waves: &[Complex32], heard: &mut [Complex32]) {

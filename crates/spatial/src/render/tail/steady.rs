@@ -16,7 +16,7 @@ use crate::{LateField, sinc, vectorised};
 /// The low bands need the most steps, and get them cheaply at about this rate.
 const LOW_RATE: u32 = 8000;
 const LOW_BANDS: &[Band] = Band::ALL.split_at(Band::Hz2000 as usize).0;
-const LOW_STEPS: usize = 10;
+const LOW_STEPS: usize = 7;
 const HIGH_BANDS: &[Band] = Band::ALL.split_at(Band::Hz125 as usize).1;
 const HIGH_STEPS: usize = 2;
 /// Later than this, the high bands of a decay that is still audible have averaged their luck away by themselves.
@@ -99,23 +99,21 @@ impl Meter {
 
     /// Adds energy as the filters would find it: each bin's is spread out as that of an impulse is.
     fn add_as_measured(&self, energy: &[PerBand], sums: &mut [Lanes]) {
-        let ringing_s = self.bands.first().map_or(0.0, |lowest| RINGING_PERIODS / lowest.centre_hz());
-        let mut impulse = vec![0.0; (ringing_s / LateField::BIN_S * self.per_bin) as usize + 1];
+        let ringing_bins = |band: Band| RINGING_PERIODS / band.centre_hz() / LateField::BIN_S;
+        let longest = self.bands.first().map_or(0.0, |&lowest| ringing_bins(lowest));
+        let mut impulse = vec![0.0; (longest * self.per_bin) as usize + 1];
         let middle = ((self.per_bin / 2.0) as usize).min(impulse.len() - 1);
         impulse[middle] = 1.0;
         let mut outputs = vec![[0.0; LANES]; impulse.len()];
         let ringing = self.bank.analyse(&impulse, &edges(self.per_bin, impulse.len()), &mut outputs);
-        vectorised(
-            #[inline(always)]
-            || {
-                for (bin, energy) in energy.iter().enumerate().take(sums.len()) {
-                    let energy: Lanes = from_fn(|lane| self.bands.get(lane).map_or(0.0, |&band| energy[band]));
-                    for (sum, ringing) in sums[bin..].iter_mut().zip(&ringing) {
-                        *sum = from_fn(|lane| sum[lane] + energy[lane] * ringing[lane]);
-                    }
-                }
-            },
-        );
+        for (lane, &band) in self.bands.iter().enumerate() {
+            let energy: Vec<f32> = energy.iter().take(sums.len()).map(|bin| bin[band]).collect();
+            let (mut measured, bins) = (vec![0.0; sums.len()], ringing_bins(band).ceil() as usize + 1);
+            for (delay, ringing) in ringing.iter().enumerate().take(bins.min(sums.len())) {
+                add_scaled(&mut measured[delay..], &energy, ringing[lane]);
+            }
+            sums.iter_mut().zip(measured).for_each(|(sum, measured)| sum[lane] += measured);
+        }
     }
 
     /// The change of gain that each band needs in each bin. (w − f) / (w + f) is close to √(w / f) − 1, and bounded.
