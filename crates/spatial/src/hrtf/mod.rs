@@ -3,7 +3,6 @@
 mod align;
 mod equalise;
 mod measured;
-#[cfg(feature = "sofa")]
 mod sofa;
 mod table;
 mod triangulation;
@@ -157,11 +156,4 @@ fn mix<'a>(nodes: impl IntoIterator<Item = (&'a Node, f32)>, filters: &mut [f32]
         add_scaled(filters, &node.filters, weight);
     }
     delays
-}
-
-#[cfg(not(feature = "sofa"))]
-impl MeasuredHead {
-    pub fn read_sofa(_: impl AsRef<Path>) -> Result<Self, HrtfError> {
-        Err(measured::malformed("this build lacks the feature `sofa`"))
-    }
 }
