@@ -65,10 +65,11 @@ impl<'a> FreeAir<'a> {
 
     /// Whether a point is in the room, and in nothing that stands there.
     pub fn contains(&self, point: Vec3) -> bool {
-        // In the corner of a scan with holes, the only nodes that a point sees may be those outside.
-        self.is_by_air_nodes(point)
-            || self.bounds.holds(point)
-                && self.in_sight(point, 1.5).any(|seen| self.verdict_of_nodes(seen) == Some(true))
+        // In the corner of a scan with holes, the nearest nodes may be those outside.
+        let sees_air = |place: Vec3| {
+            self.lattice.around(place).any(|(node, at)| self.is_air[node] && !self.bvh.is_blocked(place, at))
+        };
+        self.is_by_air_nodes(point) || self.bounds.holds(point) && self.in_sight(point, 1.5).any(sees_air)
     }
 
     /// About how far a point is from the nearest surface, up to `most_m`.

@@ -5,6 +5,9 @@ use std::borrow::Cow;
 use super::document::{Document, Location, item};
 use crate::import::{MOST_TRIANGLES, MeshError, malformed};
 
+/// Reads one number from the start of some bytes.
+type Decode = fn(&[u8]) -> f64;
+
 pub(super) fn read<const N: usize>(
     document: &Document,
     buffers: &[Cow<[u8]>],
@@ -41,7 +44,7 @@ fn elements_at<const N: usize>(
     let view = document.buffer_views.get(location.buffer_view?)?;
     let bytes =
         buffers.get(view.buffer)?.get(view.byte_offset..)?.get(..view.byte_length)?.get(location.byte_offset..)?;
-    let (size, full_scale, decode): (usize, f64, fn(&[u8]) -> f64) = match location.component_type {
+    let (size, full_scale, decode): (usize, f64, Decode) = match location.component_type {
         5120 => (1, 127.0, |b| (b[0] as i8).into()),
         5121 => (1, 255.0, |b| b[0].into()),
         5122 => (2, 32767.0, |b| i16::from_le_bytes([b[0], b[1]]).into()),
