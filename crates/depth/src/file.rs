@@ -5,7 +5,8 @@ use std::io::{self, BufWriter, Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use exr::prelude::{self as openexr, ReadChannels, ReadLayers, WritableImage};
-use image::{DynamicImage, ImageBuffer, ImageFormat, ImageReader, Luma};
+use image::codecs::png::{PngDecoder, PngEncoder};
+use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageFormat, Luma};
 use panaural_panorama::MAX_PIXELS;
 
 use crate::DepthMap;
@@ -145,10 +146,10 @@ fn decode_npy(bytes: &[u8]) -> Result<DepthMap, DepthFileFault> {
 }
 
 fn decode_png(bytes: &[u8]) -> Result<DepthMap, DepthFileFault> {
-    let reader = || ImageReader::with_format(Cursor::new(bytes), ImageFormat::Png);
-    let (width, height) = reader().into_dimensions().map_err(damaged)?;
+    let decoder = PngDecoder::new(Cursor::new(bytes)).map_err(damaged)?;
+    let (width, height) = decoder.dimensions();
     checked_size(width.into(), height.into())?;
-    let picture = reader().decode().map_err(damaged)?;
+    let picture = DynamicImage::from_decoder(decoder).map_err(damaged)?;
     if picture.color().bytes_per_pixel() == picture.color().channel_count() {
         return Err(DepthFileFault::EightBit);
     }
@@ -192,7 +193,7 @@ fn write_png(depth: &DepthMap, file: &mut BufWriter<File>) -> io::Result<()> {
     let millimetres = ImageBuffer::from_fn(depth.width(), depth.height(), |x, y| {
         Luma([u16::try_from((depth[(x, y)].0[0] * MILLIMETRES_PER_METRE + 0.5) as u32).unwrap_or(0)])
     });
-    DynamicImage::ImageLuma16(millimetres).write_to(file, ImageFormat::Png).map_err(io::Error::other)
+    millimetres.write_with_encoder(PngEncoder::new(file)).map_err(io::Error::other)
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 //! [`estimate`] is the whole job. [`matching`] alone serves any pair whose epipolar lines are columns.
 
 mod alignment;
+mod enhance;
 mod file;
 mod gravity;
 mod grid;
@@ -21,7 +22,7 @@ pub use file::{DepthFileError, DepthFileFault, DepthFormat, read_depth, write_de
 pub use grid::Grid;
 pub use picture::depth_picture;
 pub use resample::resize_depth;
-pub use stereo::{Alignment, StereoDepth, StereoError, check_baseline, estimate};
+pub use stereo::{Alignment, Enhancement, StereoDepth, StereoError, check_baseline, estimate, estimate_with};
 
 /// The radial distance in metres for each pixel of a panorama. 0 or NaN means unknown.
 pub type DepthMap = image::ImageBuffer<image::Luma<f32>, Vec<f32>>;

@@ -30,7 +30,7 @@ pub fn on_surface(values: &[f32], taps: [(usize, f32); 4]) -> (usize, f32) {
         let difference = values[index] - own;
         if difference.abs() < JUMP * own { share * difference } else { 0.0 }
     };
-    (nearest, own + taps.map(pull).iter().sum::<f32>())
+    (nearest, own + pull(taps[0]) + pull(taps[1]) + pull(taps[2]) + pull(taps[3]))
 }
 
 impl From<Grid<f32>> for DepthMap {

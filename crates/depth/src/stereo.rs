@@ -6,6 +6,7 @@ use panaural_panorama::{Equirect, Turn, is_panorama};
 use rayon::prelude::*;
 
 use crate::alignment::{Aligned, align};
+use crate::enhance::{Colours, enhance};
 use crate::matching::match_columns;
 use crate::measurement::Measurement;
 use crate::resample::on_surface;
@@ -42,6 +43,14 @@ pub enum StereoError {
          dark or blank; give two photos from one spot, with the camera raised about 0.2 m between them"
     )]
     DifferentScenes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Enhancement {
+    /// Planes are fitted to plain surfaces, and carried on behind the tripod.
+    Planes,
+    /// The matcher's depth as it is.
+    None,
 }
 
 /// How the second camera stood, in the first one's frame.
@@ -83,6 +92,17 @@ pub fn estimate(
     baseline_m: f32,
     progress: &(dyn Fn(&str, f32) + Sync),
 ) -> Result<StereoDepth, StereoError> {
+    estimate_with(first, second, baseline_m, Enhancement::Planes, progress)
+}
+
+/// As [`estimate`], with a choice of enhancement.
+pub fn estimate_with(
+    first: &RgbImage,
+    second: &RgbImage,
+    baseline_m: f32,
+    enhancement: Enhancement,
+    progress: &(dyn Fn(&str, f32) + Sync),
+) -> Result<StereoDepth, StereoError> {
     check_baseline(baseline_m)?;
     [first, second].into_iter().try_for_each(check_size)?;
 
@@ -97,17 +117,15 @@ pub fn estimate(
     let pair = rectification.apply(views.finest());
     let max_disparity = (widest_disparity / std::f32::consts::PI * pair.first.height as f32) as usize;
     let mut measurement = Measurement::triangulate(match_columns(&pair.first, &pair.second, max_disparity));
-    let colours = panaural_panorama::rotate(&views.colours, rig_from_first);
-    let tripod = tripod::find(&measurement, &Grid::brightness(&colours), up, baseline_m);
-    measurement.forget(&tripod);
+    let colours = Colours::new(&panaural_panorama::rotate(&views.colours, rig_from_first));
+    measurement.hide(&tripod::find(&measurement, colours.brightness(), up, baseline_m));
 
     progress("fitting planes", 0.7);
-    let confidence = Grid::from_fn(tripod.width, tripod.height, |x, y| match measurement.error[(x, y)] {
-        _ if tripod[(x, y)] => 0.0,
-        f32::INFINITY => 0.1,
-        error => 1.0 / (1.0 + (error / measurement.nearness[(x, y)] / 0.05).powi(2)),
-    });
-
+    let is_flat = match enhancement {
+        Enhancement::Planes => enhance(&mut measurement, &colours, up),
+        Enhancement::None => Grid::new(pair.first.width, pair.first.height),
+    };
+    let confidence = measurement.confidence(&is_flat);
     let (depth, confidence) = as_first_photo(&measurement.nearness, &confidence, rig_from_first, first, baseline_m);
     progress("fitting planes", 1.0);
     Ok(StereoDepth {

@@ -15,7 +15,7 @@ pub const HIGHEST: f32 = -0.45;
 /// Under this sine of the elevation there is always some of it, or the patch that the camera puts over it.
 const ALWAYS_BELOW: f32 = -0.94;
 /// Its parts hang together down to this sine of the elevation at least.
-const ROOTED_BELOW: f32 = -0.8;
+const ROOTED_BELOW: f32 = -0.88;
 /// Its legs spread no farther from the pole.
 const RADIUS_M: f32 = 0.4;
 /// A point this far under the camera has next to no parallax.

@@ -47,9 +47,6 @@ pub fn align(views: &Views) -> Result<Aligned, StereoError> {
     for pose in consensus::candidates(&corners::sightings(views.coarse())) {
         let first_try = Trial::new(Rectification::new(pose), views.coarse());
         let trial = Trial::new(tracked(&first_try.rectification, &first_try.pair, &first_try.matches), views.coarse());
-        if std::env::var("DBG").is_ok() {
-            eprintln!("shared {} {}", first_try.shared, trial.shared);
-        }
         best = best.filter(|best| best.shared >= trial.shared).or(Some(trial));
         if best.as_ref().is_some_and(|best| best.shared > CONVINCING) {
             break;

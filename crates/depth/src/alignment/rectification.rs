@@ -113,7 +113,8 @@ fn resampled(picture: &Grid<f32>, sources: impl Fn(usize) -> Vec<Vec2> + Sync) -
                     (0..grid.width as i32 - 3).contains(&left) && (0..grid.height as i32 - 3).contains(&top);
                 let rows = if is_inside {
                     let block = &picture.values[top as usize * width + left as usize..][..3 * width + 4];
-                    [0, 1, 2, 3].map(|down| Vec4::from_slice(&block[down * width..]))
+                    let row = |down: usize| Vec4::from_slice(&block[down * width..]);
+                    [row(0), row(1), row(2), row(3)]
                 } else {
                     [0, 1, 2, 3].map(|down| {
                         [0, 1, 2, 3].map(|right| picture.values[grid.index(left + right, top + down)]).into()

@@ -22,8 +22,12 @@ const HIGHEST: f32 = 1.25;
 
 pub fn sightings(rectification: &Rectification, pair: &Pair, disparity: &Grid<f32>) -> Vec<Sighting> {
     let (grid, width, height) = (pair.first.equirect(), pair.first.width, pair.first.height);
-    let warped =
-        Grid::from_rows(width, height, |y, row| row.copy_from_slice(&warp_row(&pair.second, disparity.row(y), y)));
+    let warped = Grid::from_rows(
+        width,
+        height,
+        #[inline(always)]
+        |y, row| row.copy_from_slice(&warp_row(&pair.second, disparity.row(y), y)),
+    );
     let (first, warped) = (pair.first.blurred(0.25), warped.blurred(0.25));
     let blocks = Grid::from_fn(width / BLOCK - 1, height / BLOCK, |column, row| {
         // Half a block in, so that no slope reaches across the seam.
@@ -46,7 +50,9 @@ fn shift(first: &Grid<f32>, second: &Grid<f32>, (left, top): (usize, usize)) -> 
     // The moments of the two slopes and the residual, summed in one lane for each column.
     let mut sums = [[0.0_f32; BLOCK]; 9];
     for y in top..top + BLOCK {
-        let [a, b] = [first, second].map(|picture| [y - 1, y, y + 1].map(|y| &picture.row(y)[left - 1..][..BLOCK + 2]));
+        let run = |row: &[f32]| -> [f32; BLOCK + 2] { *row[left - 1..].first_chunk().expect("the block is inside") };
+        let around = |[above, here, below]: [&[f32]; 3]| [run(above), run(here), run(below)];
+        let (a, b) = (around(first.rows_around(y)), around(second.rows_around(y)));
         for x in 0..BLOCK {
             let across = 0.25 * (a[1][x + 2] - a[1][x] + b[1][x + 2] - b[1][x]);
             let down = 0.25 * (a[2][x + 1] - a[0][x + 1] + b[2][x + 1] - b[0][x + 1]);

@@ -19,12 +19,32 @@ const FULL_RESPONSE: f32 = 15.0;
 /// A worse mismatch says no more: it is an occlusion or a reflection as likely as a wrong disparity.
 pub const MAX_COST: u8 = 80;
 
+/// The `WIDTH` columns from `left` on, across the seam if need be.
+pub fn strip<const WIDTH: usize>(picture: &Grid<f32>, left: usize) -> Vec<[f32; WIDTH]> {
+    let mut strip = vec![[0.0; WIDTH]; picture.height];
+    for (y, part) in strip.iter_mut().enumerate() {
+        let mut done = 0;
+        while done < WIDTH {
+            let rest = &picture.row(y)[(left + done) % picture.width..];
+            let length = rest.len().min(WIDTH - done);
+            part[done..][..length].copy_from_slice(&rest[..length]);
+            done += length;
+        }
+    }
+    strip
+}
+
+/// The nearest whole number to a small value that is not negative. Adding 2²³ leaves it in the low bits, which
+/// vectorises where a saturating cast does not.
+#[inline(always)]
+pub fn rounded(value: f32) -> u16 {
+    (value + 8_388_608.0).to_bits() as u16
+}
+
 /// Describes the pixels of each row in the `LANES` columns from `left` on.
 #[inline(always)]
 pub fn describe(picture: &Grid<f32>, left: usize, descriptions: &mut Vec<Description>) {
-    let columns: [usize; LANES + 2 * REACH] =
-        std::array::from_fn(|x| (left + x + picture.width - REACH) % picture.width);
-    let strip: Vec<_> = picture.values.chunks(picture.width).map(|row| columns.map(|x| row[x])).collect();
+    let strip = strip::<{ LANES + 2 * REACH }>(picture, left + picture.width - REACH);
     descriptions.resize(picture.height, [[0; LANES]; NEIGHBOURS.len()]);
     for (y, description) in descriptions.iter_mut().enumerate() {
         let centres = &strip[y][REACH..][..LANES];
@@ -33,8 +53,7 @@ pub fn describe(picture: &Grid<f32>, left: usize, descriptions: &mut Vec<Descrip
             for x in 0..LANES {
                 let difference = neighbours[x] - centres[x];
                 let response = FULL_RESPONSE * difference / (difference.abs() + HALF_RESPONSE) + FULL_RESPONSE;
-                // Adding 2²³ leaves the rounded number in the low bits; unlike a saturating cast, this vectorises.
-                responses[x] = (response + 8_388_608.0).to_bits() as u8;
+                responses[x] = rounded(response) as u8;
             }
         }
     }

@@ -15,7 +15,7 @@ use crate::Grid;
 /// Larger pictures are searched at half their size, and only refined at their own.
 const MOST_SEARCHED_PIXELS: usize = 800_000;
 /// A match counts as measured if its standard error is under this many pixels. Noise alone gives about twice as much.
-const MEASURED_ERROR: f32 = 0.25;
+const MEASURED_ERROR: f32 = 0.3;
 
 pub struct Matches {
     /// In pixels. Where the two views disagree, it is filled in from the background.

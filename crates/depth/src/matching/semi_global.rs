@@ -66,8 +66,11 @@ impl Volume {
         cost::describe(first, left, &mut self.first);
         cost::describe(second, left, &mut self.second);
         self.fill_costs(count);
-        let columns: [usize; LANES + 2] = std::array::from_fn(|x| (left + x + first.width - 1) % first.width);
-        let grey: Vec<Padded> = first.values.chunks(first.width).map(|row| columns.map(|x| row[x] as u8)).collect();
+        let mut grey = vec![[0; LANES + 2]; height];
+        let strip = cost::strip::<{ LANES + 2 }>(first, left + first.width - 1);
+        for (grey, &value) in grey.as_flattened_mut().iter_mut().zip(strip.as_flattened()) {
+            *grey = cost::rounded(value.clamp(0.0, 255.0)) as u8;
+        }
 
         self.totals.resize(height * count, [0; LANES]);
         let mut choice = Choice::new(height);
@@ -81,10 +84,11 @@ impl Volume {
                 }
                 let totals = &mut self.totals[y * count..][..count];
                 for (disparity, total) in totals.iter_mut().enumerate() {
-                    let [a, b, c] = [0, 1, 2].map(|path| &paths[path].costs[disparity + 1]);
+                    let [a, b, c] = &paths;
+                    let (a, b, c) = (&a.costs[disparity + 1], &b.costs[disparity + 1], &c.costs[disparity + 1]);
                     let mut sum = if is_upward { *total } else { [0; LANES] };
                     for x in 0..LANES {
-                        sum[x] += u16::from(a[x + 1]) + u16::from(b[x + 1]) + u16::from(c[x + 1]);
+                        sum[x] = sum[x].wrapping_add(u16::from(a[x + 1]) + u16::from(b[x + 1]) + u16::from(c[x + 1]));
                     }
                     *total = sum;
                 }

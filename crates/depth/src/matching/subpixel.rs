@@ -7,6 +7,7 @@
 use pulp::Arch;
 use rayon::prelude::*;
 
+use super::cost::rounded;
 use super::{Matches, tidy};
 use crate::Grid;
 use crate::grid::wrapped;
@@ -22,6 +23,8 @@ const LEAST_NOISE: f32 = 0.15;
 const SAMPLES: f32 = 7.0;
 /// How far in pixels the columns of two real views are off, which shifts the match of a steep edge along them.
 const COLUMN_ERROR: f32 = 0.05;
+/// The error of the start in pixels, which damps the step where there is little texture.
+const START_ERROR: f32 = 0.5;
 /// A step is linear in the picture's slope only this far, in pixels.
 const LONGEST_STEP: f32 = 0.7;
 
@@ -51,10 +54,9 @@ pub fn warp_row(second: &Grid<f32>, disparities: &[f32], y: usize) -> Vec<f32> {
     for x in 0..width {
         let source = (y as f32 - disparities[x]).max(1.0).min(last);
         fractions[x] = source - source.floor();
-        tops[x] = (source.floor() + 8_388_607.0).to_bits() & 0xffff;
+        tops[x] = rounded(source.floor() - 1.0);
     }
-    let mut taps = [(); 4].map(|()| vec![0.0; width]);
-    let [a, b, c, d] = taps.each_mut().map(|tap| &mut tap[..width]);
+    let (mut a, mut b, mut c, mut d) = (vec![0.0; width], vec![0.0; width], vec![0.0; width], vec![0.0; width]);
     for x in 0..width {
         let column = &second.values[tops[x] as usize * width + x..][..3 * width + 1];
         (a[x], b[x], c[x], d[x]) = (column[0], column[width], column[2 * width], column[3 * width]);
@@ -98,12 +100,14 @@ fn step_band(first: &Grid<f32>, second: &Grid<f32>, start: &Grid<f32>, top: usiz
 #[inline(always)]
 fn find_terms(first: &Grid<f32>, y: usize, warped: &[Vec<f32>; 3], terms: &mut Terms) {
     let width = first.width;
-    let [above, here, below] = [-1, 0, 1].map(|offset| &first.row_near(y, offset)[..width]);
-    let [warped_above, warped_here, warped_below] = warped.each_ref().map(|row| &row[..width]);
+    let [above, here, below] = first.rows_around(y);
+    let (warped_above, warped_here, warped_below) = (&warped[0][..width], &warped[1][..width], &warped[2][..width]);
     let around = wrapped(here, 1);
     let (left, right) = (&around[..width], &around[2..][..width]);
-    let [slopes, residuals, slope_squares, products, residual_squares, skews] =
-        terms.each_mut().map(|row| &mut row[..width]);
+    let [slopes, residuals, slope_squares, products, residual_squares, skews] = terms;
+    let (slopes, residuals, skews) = (&mut slopes[..width], &mut residuals[..width], &mut skews[..width]);
+    let (slope_squares, residual_squares) = (&mut slope_squares[..width], &mut residual_squares[..width]);
+    let products = &mut products[..width];
     for x in 0..width {
         slopes[x] = 0.25 * (below[x] - above[x] + warped_below[x] - warped_above[x]);
     }
@@ -119,9 +123,9 @@ fn find_terms(first: &Grid<f32>, y: usize, warped: &[Vec<f32>; 3], terms: &mut T
 
 #[inline(always)]
 fn add_rows(sums: &mut [f32], rows: [&[f32]; WINDOW], scale: f32) {
-    let [a, b, c, d, e] = rows.map(|row| &row[..sums.len()]);
-    for x in 0..sums.len() {
-        sums[x] = scale * (a[x] + b[x] + c[x] + d[x] + e[x]);
+    let [a, b, c, d, e] = rows;
+    for (((((sum, a), b), c), d), e) in sums.iter_mut().zip(a).zip(b).zip(c).zip(d).zip(e) {
+        *sum = scale * (a + b + c + d + e);
     }
 }
 
@@ -129,13 +133,13 @@ fn add_rows(sums: &mut [f32], rows: [&[f32]; WINDOW], scale: f32) {
 fn solve(means: &Terms, start: &[f32], disparity: &mut [f32], error: &mut [f32]) {
     let width = start.len();
     let (disparity, error) = (&mut disparity[..width], &mut error[..width]);
-    let [slope, residual, slope_square, product, residual_square, skew] = means.each_ref().map(|row| &row[..width]);
+    let (slope, residual, slope_square) = (&means[0][..width], &means[1][..width], &means[2][..width]);
+    let (product, residual_square, skew) = (&means[3][..width], &means[4][..width], &means[5][..width]);
     for x in 0..width {
         let texture = (slope_square[x] - slope[x] * slope[x]).max(1e-6);
         let pull = product[x] - slope[x] * residual[x];
         let noise = (residual_square[x] - residual[x] * residual[x] - pull * pull / texture).max(0.0) + LEAST_NOISE;
-        // Damped as if the start were right to a pixel.
-        let step = pull / (texture + noise / SAMPLES);
+        let step = pull / (texture + noise / (SAMPLES * START_ERROR * START_ERROR));
         disparity[x] = (start[x] + step.clamp(-LONGEST_STEP, LONGEST_STEP)).max(0.0);
         let sideways = COLUMN_ERROR * skew[x] / (slope_square[x] + 1e-6);
         error[x] = (noise / (SAMPLES * texture) + sideways * sideways + 0.04 * step * step).sqrt();

@@ -60,40 +60,52 @@ pub fn fill_from_background(disparity: &Grid<f32>) -> Grid<f32> {
 /// brightness vote for its near or far side, and an outvoted pixel takes the mean disparity of the winners.
 pub fn snap_to_edges(disparity: &Grid<f32>, picture: &Grid<f32>) -> Grid<f32> {
     const REACH: usize = 6;
+    const LANES: usize = 16;
     const LIKENESS_GREY_LEVELS: f32 = 8.0;
     let width = disparity.width;
-    let padded = |grid: &Grid<f32>| -> Vec<_> { grid.values.chunks(width).map(|row| wrapped(row, REACH)).collect() };
+    let padded = |grid: &Grid<f32>| -> Vec<_> { grid.values.chunks(width).map(|row| wrapped(row, LANES)).collect() };
     let (disparities, greys) = (padded(disparity), padded(picture));
-    Grid::from_rows(width, disparity.height, |y, row| {
-        let (own, own_grey) = (&disparity.row(y)[..width], &picture.row(y)[..width]);
-        let [mut all, mut nearer, mut farther, mut nearer_sum, mut farther_sum] = [(); 5].map(|()| vec![0.0; width]);
-        for down in (-(REACH as isize)..=REACH as isize).step_by(2) {
-            let other = y.saturating_add_signed(down).min(disparity.height - 1);
-            for column in (0..=2 * REACH).step_by(2) {
-                let (values, greys) = (&disparities[other][column..][..width], &greys[other][column..][..width]);
-                // A slanted surface changes its disparity too.
-                let jump = JUMP + 0.2 * down.abs() as f32;
-                for x in 0..width {
-                    let contrast = (greys[x] - own_grey[x]) * (1.0 / LIKENESS_GREY_LEVELS);
-                    let vote = 1.0 / (1.0 + contrast * contrast);
-                    let for_nearer = if values[x] > own[x] + jump { vote } else { 0.0 };
-                    let for_farther = if values[x] < own[x] - jump { vote } else { 0.0 };
-                    all[x] += vote;
-                    nearer[x] += for_nearer;
-                    farther[x] += for_farther;
-                    nearer_sum[x] += for_nearer * values[x];
-                    farther_sum[x] += for_farther * values[x];
+    let run = |row: &[f32], left: usize| -> [f32; LANES] { *row[left..].first_chunk().expect("the row is padded") };
+    Grid::from_rows(
+        width,
+        disparity.height,
+        #[inline(always)]
+        |y, row| {
+            for index in 0..width.div_ceil(LANES) {
+                // The last run overlaps the one before.
+                let start = (index * LANES).min(width - LANES);
+                let (own, own_grey) = (run(&disparities[y], start + LANES), run(&greys[y], start + LANES));
+                let [mut all, mut nearer, mut farther, mut nearer_sum, mut farther_sum] = [[0.0; LANES]; 5];
+                for down in [-6, -3, 0, 3, 6_isize] {
+                    let other = y.saturating_add_signed(down).min(disparity.height - 1);
+                    // A slanted surface changes its disparity too.
+                    let jump = JUMP + 0.2 * down.abs() as f32;
+                    for right in [0, 3, 6, 9, 12] {
+                        let left = start + LANES - REACH + right;
+                        let (values, greys) = (run(&disparities[other], left), run(&greys[other], left));
+                        for x in 0..LANES {
+                            let contrast = (greys[x] - own_grey[x]) * (1.0 / LIKENESS_GREY_LEVELS);
+                            let vote = 1.0 / (1.0 + contrast * contrast);
+                            let for_nearer = if values[x] > own[x] + jump { vote } else { 0.0 };
+                            let for_farther = if values[x] < own[x] - jump { vote } else { 0.0 };
+                            all[x] += vote;
+                            nearer[x] += for_nearer;
+                            farther[x] += for_farther;
+                            nearer_sum[x] += for_nearer * values[x];
+                            farther_sum[x] += for_farther * values[x];
+                        }
+                    }
+                }
+                for (x, value) in row[start..][..LANES].iter_mut().enumerate() {
+                    *value = match 0.5 * all[x] {
+                        half if farther[x] > half => farther_sum[x] / farther[x],
+                        half if nearer[x] > half => nearer_sum[x] / nearer[x],
+                        _ => own[x],
+                    };
                 }
             }
-        }
-        for x in 0..width {
-            row[x] = match 0.5 * all[x] {
-                half if farther[x] > half => farther_sum[x] / farther[x],
-                half if nearer[x] > half => nearer_sum[x] / nearer[x],
-                _ => own[x],
-            };
-        }
-    })
+        },
+    )
 }
 
 /// Averages along both axes. Neighbours count in opposite pairs, and only if no jump lies between them, so that a
@@ -101,33 +113,45 @@ pub fn snap_to_edges(disparity: &Grid<f32>, picture: &Grid<f32>) -> Grid<f32> {
 pub fn smoothed(disparity: &Grid<f32>) -> Grid<f32> {
     const REACH: usize = 3;
     #[inline(always)]
-    fn average(row: &mut [f32], centres: &[f32], pairs: [(&[f32], &[f32]); REACH]) {
-        let (width, centres) = (row.len(), &centres[..row.len()]);
-        let pairs = pairs.map(|(before, after)| (&before[..width], &after[..width]));
-        for x in 0..width {
-            let bends = pairs.map(|(before, after)| before[x] + after[x] - 2.0 * centres[x]);
-            let bend: f32 = bends.map(|bend| if bend.abs() < JUMP { bend } else { 0.0 }).iter().sum();
-            row[x] = centres[x] + bend * (1.0 / (2 * REACH + 1) as f32);
+    fn add_bend(row: &mut [f32], before: &[f32], centres: &[f32], after: &[f32]) {
+        for (((value, before), centre), after) in row.iter_mut().zip(before).zip(centres).zip(after) {
+            let bend = before + after - 2.0 * centre;
+            *value += if bend.abs() < JUMP { bend * (1.0 / (2 * REACH + 1) as f32) } else { 0.0 };
         }
     }
-    Grid::from_rows(disparity.width, disparity.height, |y, row| {
-        let rows = [1, 2, 3].map(|offset| (disparity.row_near(y, -offset), disparity.row_near(y, offset)));
-        average(row, disparity.row(y), rows);
-        let blend = wrapped(row, REACH);
-        average(row, &blend[REACH..], [1, 2, 3].map(|offset| (&blend[REACH - offset..], &blend[REACH + offset..])));
-    })
+    Grid::from_rows(
+        disparity.width,
+        disparity.height,
+        #[inline(always)]
+        |y, row| {
+            row.copy_from_slice(disparity.row(y));
+            for offset in 1..=REACH as isize {
+                add_bend(row, disparity.row_near(y, -offset), disparity.row(y), disparity.row_near(y, offset));
+            }
+            let blend = wrapped(row, REACH);
+            for offset in 1..=REACH {
+                add_bend(row, &blend[REACH - offset..], &blend[REACH..], &blend[REACH + offset..]);
+            }
+        },
+    )
 }
 
 /// The disparities of a picture of twice the size: interpolated on a surface, and not across a jump.
 pub fn doubled(disparity: &Grid<f32>, width: usize, height: usize) -> Grid<f32> {
     let toward = |own: f32, other: f32| if (other - own).abs() < JUMP { own + 0.25 * (other - own) } else { own };
-    Grid::from_rows(width, height, |y, row| {
-        let (own, other) = (disparity.row_near(y / 2, 0), disparity.row_near(y / 2, if y % 2 == 0 { -1 } else { 1 }));
-        let blend: Vec<f32> = own.iter().zip(other).map(|(&own, &other)| toward(own, other)).collect();
-        let (pairs, odd_column) = row.as_chunks_mut::<2>();
-        for (pair, near) in pairs.iter_mut().zip(wrapped(&blend, 1).windows(3)) {
-            *pair = [2.0 * toward(near[1], near[0]), 2.0 * toward(near[1], near[2])];
-        }
-        odd_column.fill(2.0 * blend[blend.len() - 1]);
-    })
+    Grid::from_rows(
+        width,
+        height,
+        #[inline(always)]
+        |y, row| {
+            let (own, other) =
+                (disparity.row_near(y / 2, 0), disparity.row_near(y / 2, if y % 2 == 0 { -1 } else { 1 }));
+            let blend: Vec<f32> = own.iter().zip(other).map(|(&own, &other)| toward(own, other)).collect();
+            let (pairs, odd_column) = row.as_chunks_mut::<2>();
+            for (pair, near) in pairs.iter_mut().zip(wrapped(&blend, 1).windows(3)) {
+                *pair = [2.0 * toward(near[1], near[0]), 2.0 * toward(near[1], near[2])];
+            }
+            odd_column.fill(2.0 * blend[blend.len() - 1]);
+        },
+    )
 }

@@ -1,0 +1,214 @@
+//! What is known about each patch and each border between two.
+//!
+//! Directions are in the level frame. Lengths and areas are in pixels of a panorama 1024 wide, whatever the photo's size.
+
+use glam::{Mat3, Quat, Vec3};
+
+use super::patches::{Colours, PATCH_COUNT};
+use super::plane::Kind;
+use crate::Grid;
+use crate::measurement::Measurement;
+use crate::sphere::Sphere;
+
+const MOST_SAMPLES: usize = 16;
+/// An edge informs the patches this many pixels above and below it.
+const SIDES: isize = 2;
+/// How far real surfaces and real lenses leave a plane: as a share of the nearness, and in radians of disparity.
+const ROUGHNESS: f32 = 0.012;
+const DISTORTION: f32 = 0.0007;
+
+/// A trusted depth.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub direction: Vec3,
+    pub nearness: f32,
+    /// A plane within this of the nearness explains it.
+    pub tolerance: f32,
+    pub weight: f32,
+    pub place: Place,
+}
+
+/// Where a sample lies, which tells how well it may be the outline of something in front of its patch.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Inside,
+    Rim,
+    /// On the floor or the ceiling, behind which there is seldom anything.
+    Shell,
+}
+
+#[derive(Clone, Default)]
+pub struct Patch {
+    pub direction: Vec3,
+    pub colour: Vec3,
+    pub area: f32,
+    /// The area without a measured match, and the part of it where nothing could be matched.
+    pub unmeasured_area: f32,
+    pub hidden_area: f32,
+    pub samples: Vec<Sample>,
+}
+
+#[derive(Default)]
+pub struct Border {
+    pub patches: [usize; 2],
+    pub length: f32,
+    pub direction: Vec3,
+    /// The mean step in colour from the first patch to the second.
+    pub step: Vec3,
+    /// The matcher's nearness there, measured or not.
+    pub nearness: f32,
+}
+
+pub struct Evidence {
+    pub patches: Vec<Patch>,
+    pub borders: Vec<Border>,
+}
+
+pub fn tolerance(sphere: &Sphere, y: usize, nearness: f32, error: f32) -> f32 {
+    let distortion = DISTORTION * sphere.pixels_per_radian() / sphere.sensitivity(y, nearness);
+    Vec3::new(1.5 * error, ROUGHNESS * nearness, distortion).length()
+}
+
+impl Evidence {
+    pub fn gather(map: &Grid<u16>, colours: &Colours, measurement: &Measurement, level_from_rig: Quat) -> Self {
+        let survey = Survey {
+            map,
+            colours,
+            measurement,
+            sphere: Sphere::new(map.equirect()),
+            level_from_rig: Mat3::from_quat(level_from_rig),
+            scale: measurement.nearness.width / map.width,
+            pixel_length: 1024.0 / map.width as f32,
+        };
+        let (patches, borders) = rayon::join(|| survey.patches(), || survey.borders());
+        let mut evidence = Self { patches, borders };
+        [1.0, -1.0].into_iter().for_each(|side| evidence.mark_shell(side));
+        evidence
+    }
+
+    /// Marks the samples on the main level plane above (`side` 1) or below (-1) the camera.
+    fn mark_shell(&mut self, side: f32) {
+        let steep = self.patches.iter().filter(|patch| side * patch.direction.z > 0.35);
+        let samples: Vec<_> = steep.flat_map(|patch| patch.samples.iter().step_by(6).copied()).collect();
+        let Some((shell, _)) = Kind::Level.consensus(&samples, &mut fastrand::Rng::with_seed(0)) else { return };
+        for sample in self.patches.iter_mut().flat_map(|patch| &mut patch.samples) {
+            if shell.excess(sample).abs() < 2.0 {
+                sample.place = Place::Shell;
+            }
+        }
+    }
+}
+
+struct Survey<'a> {
+    map: &'a Grid<u16>,
+    colours: &'a Colours,
+    measurement: &'a Measurement,
+    sphere: Sphere,
+    level_from_rig: Mat3,
+    /// The measurement's pixels to one of the map's.
+    scale: usize,
+    pixel_length: f32,
+}
+
+impl Survey<'_> {
+    fn fine(&self, (x, y): (usize, usize)) -> (usize, usize) {
+        (x * self.scale, y * self.scale)
+    }
+
+    /// Looks at every other pixel, as on a chessboard.
+    fn patches(&self) -> Vec<Patch> {
+        let (mut patches, area) = (vec![Patch::default(); PATCH_COUNT], 2.0 * self.pixel_length.powi(2));
+        let mut trusted = vec![Vec::new(); PATCH_COUNT];
+        for y in 0..self.map.height {
+            for at in (y % 2..self.map.width).step_by(2).map(|x| (x, y)) {
+                let patch = &mut patches[usize::from(self.map[at])];
+                patch.area += area;
+                patch.direction += self.sphere.direction(at);
+                patch.colour += area * self.colours.at(at);
+                if self.measurement.error[self.fine(at)].is_infinite() {
+                    patch.unmeasured_area += area;
+                    patch.hidden_area += if self.measurement.is_hidden[self.fine(at)] { area } else { 0.0 };
+                } else if self.is_on_edge(at) {
+                    let [above, below] = [-SIDES, SIDES].map(|down| usize::from(self.map.row_near(y, down)[at.0]));
+                    trusted[above].push((at, if above == below { Place::Inside } else { Place::Rim }));
+                    if above != below {
+                        trusted[below].push((at, Place::Rim));
+                    }
+                }
+            }
+        }
+        let fine_sphere = Sphere::new(self.measurement.nearness.equirect());
+        for (patch, trusted) in patches.iter_mut().zip(trusted) {
+            patch.direction = self.level_from_rig * patch.direction.normalize_or(Vec3::Z);
+            patch.colour /= patch.area.max(1.0);
+            let count = trusted.len().min(MOST_SAMPLES);
+            let sample = |index: usize| {
+                let (at, place) = trusted[(2 * index + 1) * trusted.len() / (2 * count)];
+                let (nearness, error) =
+                    (self.measurement.nearness[self.fine(at)], self.measurement.error[self.fine(at)]);
+                Sample {
+                    direction: self.level_from_rig * fine_sphere.direction(self.fine(at)),
+                    nearness,
+                    tolerance: tolerance(&self.sphere, at.1, nearness, error),
+                    weight: 2.0 * self.pixel_length * trusted.len() as f32 / count as f32,
+                    place,
+                }
+            };
+            patch.samples = (0..count).map(sample).collect();
+        }
+        patches
+    }
+
+    /// Whether the pixel itself carries the match, not just a window around it: an edge crosses its column here.
+    fn is_on_edge(&self, (x, y): (usize, usize)) -> bool {
+        let column: [f32; 9] =
+            std::array::from_fn(|index| self.colours.brightness().row_near(y, index as isize - 4)[x]);
+        let slope = |index: usize| (column[index + 1] - column[index - 1]).abs();
+        (1..8).all(|index| 0.6 * slope(index) <= slope(4))
+    }
+
+    fn borders(&self) -> Vec<Border> {
+        let mut by_patch: Vec<Vec<Border>> = (0..PATCH_COUNT).map(|_| Vec::new()).collect();
+        let (map, last_column) = (self.map, self.map.width - 1);
+        let mut note = |at: (usize, usize), other: u16, before: (usize, usize), after: (usize, usize)| {
+            let own = map[at];
+            let patches = [own.min(other), own.max(other)].map(usize::from);
+            let known = &mut by_patch[patches[0]];
+            let index = known.iter().position(|border| border.patches[1] == patches[1]).unwrap_or_else(|| {
+                known.push(Border { patches, ..Border::default() });
+                known.len() - 1
+            });
+            let border = &mut known[index];
+            border.length += 1.0;
+            border.direction += self.sphere.direction(at);
+            border.nearness += self.measurement.nearness[self.fine(at)];
+            if !self.measurement.is_hidden[self.fine(at)] {
+                border.step +=
+                    (self.colours.at(after) - self.colours.at(before)) * if own < other { 1.0 } else { -1.0 };
+            }
+        };
+        // Every other row finds the upright borders, and every other column the lying ones.
+        for y in 0..map.height {
+            let (row, below) = (map.row(y), map.row_near(y, 1));
+            for x in (0..map.width).step_by(2).filter(|&x| row[x] != below[x]) {
+                note((x, y), below[x], (x, y.saturating_sub(1)), (x, (y + 2).min(map.height - 1)));
+            }
+            for x in (0..map.width).filter(|&x| y % 2 == 0 && row[x] != row[(x + 1) & last_column]) {
+                note(
+                    (x, y),
+                    row[(x + 1) & last_column],
+                    ((x + last_column) & last_column, y),
+                    ((x + 2) & last_column, y),
+                );
+            }
+        }
+        let mean = |sum: Border| Border {
+            patches: sum.patches,
+            length: 2.0 * self.pixel_length * sum.length,
+            direction: self.level_from_rig * sum.direction.normalize(),
+            step: sum.step / sum.length,
+            nearness: sum.nearness / sum.length,
+        };
+        by_patch.into_iter().flatten().map(mean).collect()
+    }
+}

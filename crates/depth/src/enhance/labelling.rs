@@ -1,0 +1,177 @@
+//! Choosing a plane, or none, for every patch at once, by Boykov, Veksler and Zabih's expansion moves.
+//!
+//! A plain wall has evidence only where it meets the ceiling, the floor and what stands before it. The costs carry that
+//! inward: neighbours of like colour should share a plane, or meet in a crease. All are per pixel of length or area,
+//! against 1 for a trusted depth that a plane would hide. They were tuned on staged rooms and three real ones.
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::evidence::{Border, Evidence, Patch, Place};
+use super::min_cut::MinCut;
+use super::plane::Kind;
+use super::proposals::{Proposal, Proposals};
+use crate::measurement::FARTHEST;
+
+/// A plane cannot be used where it is not seen.
+const FORBIDDEN: f32 = 1e6;
+
+/// A trusted depth in front of the plane: on the patch's rim, inside it, and on the floor or the ceiling.
+const OUTLINE_COST: f32 = 0.3;
+const INSIDE_COST: f32 = 0.8;
+const SHELL_COST: f32 = 2.0;
+/// Keeping the matcher's depth, where it is trusted and where it is a guess.
+const KEEPING_COST: f32 = 0.15;
+const GUESSING_COST: f32 = 0.025;
+/// Unmeasured area on a wall that is off the room's axes, on a sloped plane, and on a plane seen at 60°.
+const UPRIGHT_COST: f32 = 0.003;
+const SLOPED_COST: f32 = 0.015;
+const GRAZING_COST: f32 = 0.005;
+/// A jump in depth: along a strong edge, and more where the step in colour is under `FAINT_STEP` grey levels.
+const EDGE_JUMP_COST: f32 = 0.03;
+const PLAIN_JUMP_COST: f32 = 0.8;
+const FAINT_STEP: f32 = 2.0;
+/// A change of plane without a jump, as a share of a jump's cost.
+const CREASE_SHARE: f32 = 0.4;
+/// A jump costs in full from this difference in nearness over the sum.
+const FULL_JUMP: f32 = 0.1;
+
+/// The number of a patch's proposal, or none where the matcher's depth stays.
+pub type Label = Option<usize>;
+
+/// A patch that may take another label, and what that adds to its own cost.
+struct Candidate {
+    patch: usize,
+    label: Label,
+    price: f32,
+}
+
+pub struct Labelling<'a> {
+    evidence: &'a Evidence,
+    pub labels: Vec<Label>,
+    /// For each patch, its borders, and the most that they can cost.
+    borders_of: Vec<Vec<usize>>,
+    hold: Vec<f32>,
+    strengths: Vec<f32>,
+}
+
+impl<'a> Labelling<'a> {
+    pub fn new(evidence: &'a Evidence) -> Self {
+        let count = evidence.patches.len();
+        let strength = |border: &Border| {
+            border.length * (EDGE_JUMP_COST + PLAIN_JUMP_COST / (1.0 + (border.step / FAINT_STEP).length_squared()))
+        };
+        let strengths: Vec<f32> = evidence.borders.iter().map(strength).collect();
+        let (mut borders_of, mut hold) = (vec![Vec::new(); count], vec![0.0; count]);
+        for (index, border) in evidence.borders.iter().enumerate() {
+            for patch in border.patches {
+                borders_of[patch].push(index);
+                hold[patch] += (1.0 + CREASE_SHARE) * strengths[index];
+            }
+        }
+        Self { evidence, labels: vec![None; count], borders_of, hold, strengths }
+    }
+
+    /// Offers each plane, each corner and the matcher's own depth once to all patches.
+    pub fn improve(&mut self, Proposals { planes, corners, .. }: &Proposals) {
+        let patches = &self.evidence.patches;
+        let table = |plane| patches.iter().map(|patch| plane_cost(plane, patch)).collect();
+        let mut tables: Vec<Vec<f32>> = planes.par_iter().map(table).collect();
+        tables.push(patches.iter().map(|patch| keeping_cost(patch)).collect());
+        let cost = |label: Label, patch: usize| tables[label.unwrap_or(planes.len())][patch];
+        // One face of a pillar alone would tear its plain surface, so both are offered in one move.
+        let offers =
+            (0..planes.len()).map(|index| Some([index; 2])).chain(corners.iter().copied().map(Some)).chain([None]);
+        let mut cut = MinCut::default();
+        for offer in offers {
+            let candidate = |patch: usize| {
+                let nearness = |index: usize| planes[index].plane.pole.dot(patches[patch].direction);
+                let label = offer.map(|[a, b]| if a == b || nearness(a) < nearness(b) { a } else { b });
+                let price = cost(label, patch) - cost(self.labels[patch], patch);
+                // A patch that would lose more than its borders can give stays as it is.
+                let may_switch =
+                    self.labels[patch] != label && cost(label, patch) < FORBIDDEN && price < self.hold[patch];
+                may_switch.then_some(Candidate { patch, label, price })
+            };
+            let candidates: Vec<_> = (0..patches.len()).filter_map(candidate).collect();
+            self.expand(&candidates, planes, &mut cut);
+        }
+    }
+
+    /// Switches the set of candidates that lowers the cost most.
+    fn expand(&mut self, candidates: &[Candidate], planes: &[Proposal], cut: &mut MinCut) {
+        cut.clear();
+        let mut nodes = vec![None; self.labels.len()];
+        candidates.iter().for_each(|candidate| nodes[candidate.patch] = Some(cut.add_node(candidate.price)));
+        for (node, &Candidate { patch, label, .. }) in candidates.iter().enumerate() {
+            for &index in &self.borders_of[patch] {
+                let border = &self.evidence.borders[index];
+                let other = border.patches[0] + border.patches[1] - patch;
+                if nodes[other].is_some_and(|other| other < node) {
+                    continue;
+                }
+                let side = |label: Label| {
+                    (label, label.map_or(border.nearness, |index| nearness(&planes[index], border.direction)))
+                };
+                let (own, others, offered) = (side(self.labels[patch]), side(self.labels[other]), side(label));
+                let cost = |a, b| self.strengths[index] * separation(a, b);
+                let (neither, only_own) = (cost(own, others), cost(offered, others));
+                let Some(other_node) = nodes[other] else {
+                    cut.add_price(node, only_own - neither);
+                    continue;
+                };
+                let offered_other = side(candidates[other_node].label);
+                let (only_other, both) = (cost(own, offered_other), cost(offered, offered_other));
+                // The four costs as a price for each patch and an even tie. By the triangle inequality the tie is not
+                // negative, except along a corner's crease, where it is dropped.
+                let tie = 0.5 * (only_own + only_other - neither - both);
+                cut.add_price(node, only_own - neither - tie);
+                cut.add_price(other_node, only_other - neither - tie);
+                cut.tie(node, other_node, tie.max(0.0));
+            }
+        }
+        for (candidate, _) in candidates.iter().zip(cut.solve()).filter(|(_, is_switched)| *is_switched) {
+            self.labels[candidate.patch] = candidate.label;
+        }
+    }
+}
+
+/// A metric on labels with their nearness at a border.
+fn separation(a: (Label, f32), b: (Label, f32)) -> f32 {
+    if a.0 == b.0 { 0.0 } else { CREASE_SHARE + ((a.1 - b.1).abs() / (FULL_JUMP * (a.1 + b.1))).min(1.0) }
+}
+
+fn nearness(proposal: &Proposal, direction: Vec3) -> f32 {
+    proposal.plane.pole.dot(direction).max(1.0 / FARTHEST)
+}
+
+fn keeping_cost(patch: &Patch) -> f32 {
+    KEEPING_COST * patch.samples.iter().map(|sample| sample.weight).sum::<f32>()
+        + GUESSING_COST * patch.unmeasured_area
+        + patch.hidden_area
+}
+
+fn plane_cost(proposal: &Proposal, patch: &Patch) -> f32 {
+    let plane = &proposal.plane;
+    let nearness = plane.pole.dot(patch.direction);
+    if nearness < 1.0 / FARTHEST || proposal.centre.dot(patch.direction) < proposal.reach {
+        return FORBIDDEN;
+    }
+    let misfit = patch.samples.iter().map(|sample| {
+        let blame = match (plane.excess(sample), sample.place) {
+            (..-4.0, Place::Shell) => SHELL_COST,
+            (0.0.., _) => 1.0,
+            (_, Place::Rim) => OUTLINE_COST,
+            _ => INSIDE_COST,
+        };
+        blame * sample.weight * plane.misfit(sample)
+    });
+    let rarity = match plane.kind {
+        Kind::Level | Kind::Square(_) => 0.0,
+        Kind::Upright => UPRIGHT_COST,
+        Kind::Sloped => SLOPED_COST,
+    };
+    // A surface seen at a grazing angle covers few pixels, so it seldom explains many.
+    let grazing = GRAZING_COST * (plane.pole.length() / nearness - 1.0);
+    misfit.sum::<f32>() + (rarity + grazing) * patch.unmeasured_area
+}

@@ -1,0 +1,108 @@
+//! Planes where matching finds nothing: plain walls, ceilings and table tops, and behind the tripod.
+//!
+//! As in Kim and others' method, depth is trusted near edges that cross the epipolar lines, regions of like colour are
+//! grown, and RANSAC fits planes to them. Here those planes are only proposals, and small patches choose among them.
+
+mod evidence;
+mod labelling;
+mod min_cut;
+mod patches;
+mod plane;
+mod proposals;
+
+use glam::{Quat, Vec3};
+use rayon::prelude::*;
+
+pub use self::patches::Colours;
+
+use self::evidence::{Evidence, Sample};
+use self::labelling::{Label, Labelling};
+use self::plane::{Kind, room_axis};
+use self::proposals::{Proposal, Proposals};
+use crate::Grid;
+use crate::measurement::{FARTHEST, Measurement};
+use crate::sphere::Sphere;
+
+/// Each round proposes planes for what the one before left unexplained. A last one settles the refitted planes.
+const PROPOSING_ROUNDS: usize = 2;
+/// A pixel this many grey levels from its patch's colour may be a thin thing before the patch's plane.
+const ODD_COLOUR: f32 = 14.0;
+/// How far a built surface is off its plane, as a share of the nearness.
+const FLATNESS: f32 = 0.004;
+
+/// Replaces depth by planes, and tells for each pixel whether it now lies on one. A match that is overruled no longer
+/// counts as measured.
+pub fn enhance(measurement: &mut Measurement, colours: &Colours, up: Vec3) -> Grid<bool> {
+    let level_from_rig = Quat::from_rotation_arc(up, Vec3::Z);
+    let map = patches::cut(colours);
+    let evidence = Evidence::gather(&map, colours, measurement, level_from_rig);
+    let (mut proposals, mut labelling) = (Proposals::default(), Labelling::new(&evidence));
+    for round in 0..=PROPOSING_ROUNDS {
+        if round < PROPOSING_ROUNDS {
+            proposals.extend(&evidence, &labelling.labels);
+        }
+        labelling.improve(&proposals);
+        proposals = refitted(&proposals.planes, &mut labelling.labels, &evidence);
+    }
+    let planes = proposals.planes;
+    let pole = |label: &Label| label.map(|index| level_from_rig.inverse() * planes[index].plane.pole);
+    let poles: Vec<_> = labelling.labels.iter().map(pole).collect();
+    let odd = Grid::from_fn(map.width, map.height, |x, y| {
+        colours.at((x, y)).distance_squared(evidence.patches[usize::from(map[(x, y)])].colour) > ODD_COLOUR.powi(2)
+    });
+    flatten(measurement, &map, &poles, &odd)
+}
+
+/// The proposals in use, each fitted to the patches that chose it. The labels are renumbered.
+fn refitted(proposals: &[Proposal], labels: &mut [Label], evidence: &Evidence) -> Proposals {
+    let mut used: Vec<(usize, Vec<Sample>)> = Vec::new();
+    for (label, patch) in
+        labels.iter_mut().zip(&evidence.patches).filter_map(|(label, patch)| Some((label.as_mut()?, patch)))
+    {
+        *label = used.iter().position(|(old, _)| old == label).unwrap_or_else(|| {
+            used.push((*label, Vec::new()));
+            used.len() - 1
+        });
+        used[*label].1.extend(&patch.samples);
+    }
+    let refit = |(old, samples): &(usize, Vec<Sample>)| {
+        let plane = proposals[*old].plane;
+        let kind = if matches!(plane.kind, Kind::Square(_)) { Kind::Upright } else { plane.kind };
+        Proposal { plane: plane.refitted(kind, samples).unwrap_or(plane), ..proposals[*old] }
+    };
+    let mut fitted: Vec<_> = used.par_iter().map(refit).collect();
+    let is_wall = |proposal: &Proposal| proposal.plane.kind == Kind::Upright;
+    let walls = fitted.iter().zip(&used).filter(|(proposal, _)| is_wall(proposal));
+    let weighted = walls.map(|(wall, (_, samples))| (wall.plane.pole.truncate(), wall.plane.support(samples).powi(2)));
+    let axis = room_axis(&weighted.collect::<Vec<_>>());
+    for (wall, (_, samples)) in fitted.iter_mut().zip(&used).filter(|(proposal, _)| is_wall(proposal)) {
+        wall.plane = wall.plane.squared(axis, samples);
+    }
+    Proposals { planes: fitted, corners: Vec::new(), axis: Some(axis) }
+}
+
+fn flatten(measurement: &mut Measurement, map: &Grid<u16>, poles: &[Option<Vec3>], odd: &Grid<bool>) -> Grid<bool> {
+    let Measurement { nearness, error, .. } = measurement;
+    let (sphere, width, shift) =
+        (Sphere::new(nearness.equirect()), nearness.width, (nearness.width / map.width).ilog2());
+    let mut is_flat = Grid::new(width, nearness.height);
+    let rows = nearness.values.par_chunks_mut(width).zip(error.values.par_chunks_mut(width));
+    rows.zip(is_flat.values.par_chunks_mut(width)).enumerate().for_each(|(y, ((nearness, error), is_flat))| {
+        let (patches, odd) = (map.row(y >> shift), odd.row(y >> shift));
+        for x in 0..width {
+            let Some(pole) = poles[usize::from(patches[x >> shift])] else { continue };
+            let planar = pole.dot(sphere.direction((x, y))).max(1.0 / FARTHEST);
+            let offset = nearness[x] - planar;
+            is_flat[x] = true;
+            if error[x].is_finite() && offset.abs() < 2.0 * evidence::tolerance(&sphere, y, planar, error[x]) {
+                let spread = (FLATNESS * planar).powi(2);
+                nearness[x] = planar + offset * spread / (spread + error[x] * error[x]);
+            } else if error[x].is_finite() && odd[x >> shift] {
+                is_flat[x] = false;
+            } else {
+                (nearness[x], error[x]) = (planar, f32::INFINITY);
+            }
+        }
+    });
+    is_flat
+}
