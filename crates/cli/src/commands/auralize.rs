@@ -1,8 +1,189 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use clap::error::ErrorKind;
+use glam::Vec3;
+use panaural::Progress;
+use panaural::auralize::{self, Cast, Layout, Level, Measured, Output, Report};
+use panaural::room::RoomFile;
+use panaural::signal::{Audio, SampleFormat};
+use panaural::spatial::ambisonics::Convention;
+use serde::Serialize;
+
+use super::rir;
 use crate::terminal::Terminal;
 
+/// Play a dry recording in a room, or through a measured response
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(
+    override_usage = "panaural auralize [OPTIONS] ROOM DRY -o FILE\n       \
+        panaural auralize [OPTIONS] ROOM DRY... --paths CSV -o FILE\n       \
+        panaural auralize [OPTIONS] --response FILE DRY -o FILE",
+    after_help = "The result is binaural unless --mic says otherwise.\n\nExamples:\n  \
+        panaural auralize office.room tuba.wav -o tuba_in_office.wav\n  \
+        panaural auralize hall.toml tuba.wav voice.flac --paths walk.csv --bits 24 -o walk.wav\n  \
+        panaural auralize --response church_ambix.wav tuba.wav --yaw 90 -o tuba_in_church.wav\n\n\
+        A paths file:\n  time_s,name,x,y,z,yaw_deg\n  0,tuba,2,3,1.2\n  0,voice,5,1,1.6\n  \
+        0,listener,1,1,1.6,0\n  8,listener,6,3,1.6,180"
+)]
+pub struct Args {
+    /// The room, and then the recordings: WAV, AIFF, FLAC, MP3, Ogg Vorbis or M4A, at any rate
+    #[arg(value_name = "ROOM DRY", required = true)]
+    files: Vec<PathBuf>,
+    /// The WAV file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// A CSV file that places and moves the sources and the listener
+    #[arg(long, value_name = "CSV")]
+    paths: Option<PathBuf>,
+    /// A measured impulse response, in place of the room. Its rate is kept, and its channels unless it is ambisonic
+    #[arg(long, value_name = "FILE", conflicts_with_all = [
+        "paths", "source", "listener", "directivity", "source_yaw", "seed", "rays", "image_order",
+    ])]
+    response: Option<PathBuf>,
+    /// What the response's channels are [default: told from their number and levels]
+    #[arg(long, value_name = "LAYOUT", requires = "response", ignore_case = true)]
+    response_layout: Option<LayoutName>,
+    /// 16 or 24 for integer samples, 32 for float
+    #[arg(long, value_name = "N", default_value = "32", value_parser = parse_bits)]
+    bits: SampleFormat,
+    /// Raise or lower the result so that its peak is at -1 dBFS [default: only lower it]
+    #[arg(long, alias = "normalise")]
+    normalize: bool,
+    /// Apply exactly this gain, as for results whose levels are to be compared
+    #[arg(long, value_name = "DB", value_parser = parse_gain, allow_negative_numbers = true, conflicts_with = "normalize")]
+    gain_db: Option<f32>,
+    #[command(flatten)]
+    options: rir::Options,
+}
 
-pub fn run(_: Args, _: &Terminal) -> anyhow::Result<()> {
-    anyhow::bail!("`auralize` is not built yet")
+#[derive(Clone, Copy, clap::ValueEnum, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum LayoutName {
+    /// Ambisonics in ACN order with SN3D scaling
+    Ambix,
+    /// Furse-Malham ambisonics: W, X, Y, Z, ...
+    Fuma,
+    /// Microphones or ears, each of which gives a channel of the result
+    Channels,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    #[serde(flatten)]
+    report: Report,
+    #[serde(flatten)]
+    places: Option<Places>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    response_layout: Option<LayoutName>,
+}
+
+#[derive(Serialize)]
+struct Places {
+    source: Vec3,
+    listener: Vec3,
+}
+
+fn parse_bits(text: &str) -> Result<SampleFormat, &'static str> {
+    match text {
+        "16" => Ok(SampleFormat::Int16),
+        "24" => Ok(SampleFormat::Int24),
+        "32" => Ok(SampleFormat::Float32),
+        _ => Err("samples have 16, 24 or 32 bits"),
+    }
+}
+
+fn parse_gain(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|gain: &f32| gain.abs() <= 120.0).ok_or("a gain is a number from -120 to 120")
+}
+
+pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
+    let progress: Progress = &|stage, done| terminal.progress(stage, done);
+    let summary = match (&args.response, args.files.as_slice()) {
+        (Some(response), [dry]) => through_response(&args, response, dry, progress)?,
+        (Some(_), _) => wrong_usage("--response takes the place of the room: give one recording, and no room"),
+        (None, [room, recordings @ ..]) if recordings.len() == 1 || (recordings.len() > 1 && args.paths.is_some()) => {
+            in_room(&args, room, recordings, progress)?
+        }
+        (None, [_]) => wrong_usage("give a room and a recording, or --response and a recording"),
+        (None, _) => wrong_usage("several recordings need --paths, to say where each one is"),
+    };
+    summary.report.warnings.iter().for_each(|warning| terminal.warn(warning));
+    terminal.result(&summary, || describe(&summary, &args.output))
+}
+
+fn wrong_usage(message: &str) -> ! {
+    clap::Error::raw(ErrorKind::WrongNumberOfValues, format!("{message}\n\nFor more information, try '--help'.\n"))
+        .exit()
+}
+
+impl Args {
+    fn output(&self, more_inputs: &[PathBuf]) -> anyhow::Result<Output> {
+        let inputs = self.files.iter().chain(&self.paths).chain(&self.response).chain(more_inputs);
+        rir::check_output(&self.output, inputs.chain(&self.options.inputs()))?;
+        let is_wav = self.output.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("wav"));
+        ensure!(is_wav, "the result is a WAV file; give {} the ending .wav", self.output.display());
+        let level = if self.normalize { Level::Normalized } else { Level::Natural };
+        Ok(Output { path: self.output.clone(), format: self.bits, level: self.gain_db.map_or(level, Level::GainDb) })
+    }
+}
+
+fn in_room(args: &Args, room: &Path, recordings: &[PathBuf], progress: Progress) -> anyhow::Result<Summary> {
+    let file = RoomFile::open(room)?;
+    let (request, output) = (args.options.request("binaural")?, args.output(&file.inputs)?);
+    let (mut report, places) = match &args.paths {
+        Some(paths) => {
+            (auralize::on_paths(&file.room, &Cast::read(paths, recordings)?, &request, &output, progress)?, None)
+        }
+        None => {
+            let (report, response) = auralize::in_room(&file.room, &recordings[0], &request, &output, progress)?;
+            (report, Some(Places { source: response.source, listener: response.listener }))
+        }
+    };
+    report.warnings.splice(0..0, file.warnings);
+    Ok(Summary { report, places, response_layout: None })
+}
+
+fn through_response(args: &Args, response: &Path, dry: &Path, progress: Progress) -> anyhow::Result<Summary> {
+    let (options, output) = (&args.options.microphone, args.output(&[])?);
+    let request = args.options.request("binaural")?;
+    let measured = Measured {
+        response: Audio::read_response(response)?,
+        layout: args.response_layout.map(|name| match name {
+            LayoutName::Ambix => Layout::Ambisonic(Convention::AmbiX),
+            LayoutName::Fuma => Layout::Ambisonic(Convention::FuMa),
+            LayoutName::Channels => Layout::Channels,
+        }),
+        microphone: (options.mic.is_some() || options.hrtf.is_some()).then_some(request.microphone),
+        world_from_listener: request.world_from_listener,
+        rate: args.options.rate,
+    };
+    let (report, layout) = auralize::through_response(&measured, dry, &output, progress)
+        .with_context(|| format!("cannot play {} through {}", dry.display(), response.display()))?;
+    let name = match layout {
+        Layout::Ambisonic(Convention::AmbiX) => LayoutName::Ambix,
+        Layout::Ambisonic(Convention::FuMa) => LayoutName::Fuma,
+        Layout::Channels => LayoutName::Channels,
+    };
+    Ok(Summary { report, places: None, response_layout: Some(name) })
+}
+
+fn describe(summary: &Summary, output: &Path) -> String {
+    let Report { duration_s, channels, sample_rate, gain_db, peak_db, .. } = summary.report;
+    let point = |point: Vec3| format!("{},{},{}", point.x, point.y, point.z);
+    let places = summary.places.as_ref().map_or(String::new(), |places| {
+        format!("source    {}\nlistener  {}\n", point(places.source), point(places.listener))
+    });
+    let layout = match summary.response_layout {
+        Some(LayoutName::Ambix) => "response  AmbiX\n",
+        Some(LayoutName::Fuma) => "response  FuMa\n",
+        _ => "",
+    };
+    let plural = if channels == 1 { "" } else { "s" };
+    let peak = peak_db.map_or("silent".into(), |peak_db| format!("peak at {peak_db:.1} dBFS"));
+    format!(
+        "{places}{layout}wrote     {}: {duration_s:.2} s, {channels} channel{plural} at {sample_rate} Hz\n\
+         gain      {gain_db:+.1} dB, {peak}",
+        output.display()
+    )
 }

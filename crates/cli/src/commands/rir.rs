@@ -125,7 +125,7 @@ pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
     terminal.result(&response.report, || fmt::from_fn(|out| write_report(out, &response.report)).to_string())
 }
 
-fn check_output<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a PathBuf>) -> anyhow::Result<()> {
+pub fn check_output<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a PathBuf>) -> anyhow::Result<()> {
     let is_output = |input: &PathBuf| input.canonicalize().is_ok_and(|input| output.canonicalize().ok() == Some(input));
     ensure!(!inputs.any(is_output), "{} is an input; give the response another name", output.display());
     Ok(())

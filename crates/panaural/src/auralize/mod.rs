@@ -1,1 +1,37 @@
-//! Recordings played in a room.
+//! Recordings played in a room, or through a measured response. They are streamed, so their length costs no memory.
+
+mod dry;
+mod measured;
+mod mover;
+mod moving;
+mod paths;
+mod recorder;
+mod standing;
+mod track;
+
+use panaural_signal::AudioError;
+
+pub use self::measured::{Layout, Measured, MeasuredError, through_response};
+pub use self::moving::{Cast, MotionError, Performer, on_paths};
+pub use self::paths::PathsError;
+pub use self::recorder::{Level, Output, Report};
+pub use self::standing::in_room;
+pub use self::track::{Curve, Track};
+use crate::output::OutputError;
+use crate::response::ResponseError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum AuralizeError {
+    #[error("a gain of {gain_db} dB would clip integer samples; use {most_db} dB or less, or float samples")]
+    WouldClip { gain_db: f32, most_db: f32 },
+    #[error(transparent)]
+    Audio(#[from] AudioError),
+    #[error(transparent)]
+    Measured(#[from] MeasuredError),
+    #[error(transparent)]
+    Motion(#[from] MotionError),
+    #[error(transparent)]
+    Output(#[from] OutputError),
+    #[error(transparent)]
+    Response(#[from] ResponseError),
+}
