@@ -7,11 +7,11 @@ use glam::Vec3;
 use panaural_signal::{Band, PerBand};
 
 use crate::early::Images;
-use crate::late::{Flight, Paths};
+use crate::late::{Flight, Launch};
 use crate::scene::{Finish, Scene};
 use crate::{SimulationError, Source, decay};
 
-const PILOT_RAYS: usize = 256;
+const PILOT_RAYS: usize = 192;
 const MOST_PILOTS: usize = 5;
 const STEPS_PER_PILOT: usize = 4;
 /// The energy is followed for twice the time asked, in this many bins.
@@ -20,7 +20,7 @@ const BINS: usize = 256;
 const HIGHEST_REFLECTANCE: f32 = 0.99;
 /// The range of the mean loss at a reflection, in nepers: from nearly none to an absorption of 0.99.
 const LOSS_RANGE: (f32, f32) = (1e-5, 4.6);
-const CLOSE_ENOUGH: f32 = 0.005;
+const CLOSE_ENOUGH: f32 = 0.01;
 const TOLERANCE: f32 = 0.05;
 /// Rays that were traced with one power serve another up to this ratio.
 const FARTHEST_REWEIGHING: f32 = 1.25;
@@ -64,7 +64,8 @@ pub fn absorb_for(
     for _ in 0..MOST_PILOTS {
         let traced = power;
         scene.finishes = raised(&base, traced);
-        let paths = Paths::trace(scene, &Images::find(scene, inside, 0), &Source::omni(inside), PILOT_RAYS, 0);
+        let (images, source) = (&Images::find(scene, inside, 0), &Source::omni(inside));
+        let (paths, _) = Launch { scene, images, source, rays: PILOT_RAYS, seed: 0 }.recorded();
         for _ in 0..STEPS_PER_PILOT {
             found_s = room_t30_s(scene, paths.reweighed(&scene.finishes, &raised(&base, power)), asked_s);
             if misses(found_s, CLOSE_ENOUGH).is_none() {

@@ -1,8 +1,8 @@
 //! Sound propagation from a room to a sound field.
 //!
 //! A [`Simulator`] holds a room made ready for sound. It gives the discrete arrivals between any two points at
-//! little cost. [`Simulator::trace`] follows a source's rays to the end of the decay, and the resulting
-//! [`Propagation`] gives the whole field at any number of listeners.
+//! little cost, and the whole field with [`Simulator::field`]. For many listeners, [`Simulator::trace`] follows a
+//! source's rays once, and the resulting [`Propagation`] gives the field at each.
 
 pub mod decay;
 mod early;
@@ -13,6 +13,6 @@ mod simulator;
 mod source;
 mod sphere;
 
-pub use late::LONGEST_RESPONSE_S;
+pub use late::{LONGEST_RESPONSE_S, Losses};
 pub use simulator::{HIGHEST_IMAGE_ORDER, Propagation, RAY_COUNTS, Settings, SimulationError, Simulator};
 pub use source::{Directivity, DirectivityError, Source};

@@ -7,7 +7,7 @@ use panaural_signal::{Band, PerBand};
 use panaural_spatial::{Arrival, SoundField};
 
 use crate::early::{self, Images, Sequence};
-use crate::late::Paths;
+use crate::late::{Launch, Losses, Paths, Receiver};
 use crate::scene::Scene;
 use crate::{Source, fit};
 
@@ -16,8 +16,8 @@ pub const RAY_COUNTS: std::ops::RangeInclusive<usize> = 100..=500_000;
 
 /// The rays that pass a listener early on are in proportion to rays per volume. This many keep C80 within about
 /// 0.2 dB from seed to seed.
-const RAYS_PER_M3: f32 = 24.0;
-const USUAL_RAY_COUNTS: (f32, f32) = (2048.0, 32768.0);
+const RAYS_PER_M3: f32 = 20.0;
+const USUAL_RAY_COUNTS: (f32, f32) = (1536.0, 16384.0);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -66,15 +66,25 @@ pub struct Simulator {
 impl Simulator {
     /// If the room asks for a T30, this finds the absorption that gives it.
     pub fn new(room: &Room, settings: Settings) -> Result<Self, SimulationError> {
+        let bvh = Bvh::new(&room.mesh);
+        let air = room.t30_s.map(|_| FreeAir::new(room, &bvh)).transpose()?;
+        Self::prepare(room, &bvh, air.as_ref(), settings)
+    }
+
+    /// As [`new`](Self::new), for a caller who has the room's `Bvh` and its air already.
+    pub fn with_air(room: &Room, bvh: &Bvh, air: &FreeAir, settings: Settings) -> Result<Self, SimulationError> {
+        Self::prepare(room, bvh, Some(air), settings)
+    }
+
+    fn prepare(room: &Room, bvh: &Bvh, air: Option<&FreeAir>, settings: Settings) -> Result<Self, SimulationError> {
         if settings.image_order > HIGHEST_IMAGE_ORDER {
             return Err(SimulationError::ImageOrder);
         }
         if settings.rays.is_some_and(|rays| !RAY_COUNTS.contains(&rays)) {
             return Err(SimulationError::RayCount);
         }
-        let mut scene = Scene::new(room);
-        if let Some(asked_s) = &room.t30_s {
-            let air = FreeAir::new(room, &scene.bvh)?;
+        let mut scene = Scene::new(room, bvh.clone());
+        if let (Some(asked_s), Some(air)) = (&room.t30_s, air) {
             let (inside, volume_m3) = (air.suggest(None, None)?.source, air.rough_volume_m3());
             fit::absorb_for(&mut scene, asked_s, inside, volume_m3)?;
         }
@@ -97,20 +107,32 @@ impl Simulator {
     }
 
     /// The discrete arrivals alone, in order of time. The direct sound has the identity 0, also when it is bent round
-    /// an obstacle. They are those of [`Propagation::field_at`], at a small part of its cost.
+    /// an obstacle. They are those of [`field`](Self::field), at a small part of its cost.
     pub fn arrivals(&self, source: &Source, listener: Vec3) -> Vec<Arrival> {
         early::arrivals(&self.scene, &self.images(source), source, listener)
     }
 
-    /// Follows a source's sound until it has died away.
+    /// The whole field at one listener. It equals that of [`trace`](Self::trace), and takes next to no memory.
+    pub fn field(&self, source: &Source, listener: Vec3) -> (SoundField, Losses) {
+        let images = self.images(source);
+        let arrivals = early::arrivals(&self.scene, &images, source, listener);
+        let (late, losses) = self.launch(source, &images).heard_by(receiver(&self.scene, listener, &arrivals));
+        (SoundField { arrivals, late, speed_of_sound: self.scene.speed_of_sound }, losses)
+    }
+
+    /// Follows a source's sound until it has died away, and keeps the paths for any number of listeners.
     pub fn trace(&self, source: &Source) -> Propagation<'_> {
         let images = self.images(source);
-        let paths = Paths::trace(&self.scene, &images, source, self.rays(), self.settings.seed);
-        Propagation { scene: &self.scene, source: source.clone(), images, paths }
+        let (paths, losses) = self.launch(source, &images).recorded();
+        Propagation { scene: &self.scene, source: source.clone(), images, paths, losses }
     }
 
     fn images(&self, source: &Source) -> Images {
         Images::find(&self.scene, source.position, self.settings.image_order)
+    }
+
+    fn launch<'a>(&'a self, source: &'a Source, images: &'a Images) -> Launch<'a> {
+        Launch { scene: &self.scene, images, source, rays: self.rays(), seed: self.settings.seed }
     }
 }
 
@@ -120,14 +142,14 @@ pub struct Propagation<'a> {
     source: Source,
     images: Images,
     paths: Paths,
+    losses: Losses,
 }
 
 impl Propagation<'_> {
     pub fn field_at(&self, listener: Vec3) -> SoundField {
-        let (arrivals, speed_of_sound) = (self.arrivals_at(listener), self.scene.speed_of_sound);
-        let first_reflection = arrivals.iter().find(|arrival| arrival.id != 0);
-        let first_reflection_m = first_reflection.map_or(f32::MAX, |first| first.time_s as f32 * speed_of_sound);
-        SoundField { late: self.paths.field_at(self.scene, listener, first_reflection_m), arrivals, speed_of_sound }
+        let arrivals = self.arrivals_at(listener);
+        let late = self.paths.heard_by(receiver(self.scene, listener, &arrivals));
+        SoundField { arrivals, late, speed_of_sound: self.scene.speed_of_sound }
     }
 
     /// As [`Simulator::arrivals`], without searching for the source's images again.
@@ -135,13 +157,16 @@ impl Propagation<'_> {
         early::arrivals(self.scene, &self.images, &self.source, listener)
     }
 
-    /// The share of the source's energy that leaves through holes in the mesh. Openings absorb, and do not count.
-    pub fn leak(&self) -> PerBand {
-        self.paths.leak
+    pub fn losses(&self) -> Losses {
+        self.losses
     }
+}
 
-    /// Whether the room has not decayed by 60 dB at [`LONGEST_RESPONSE_S`](crate::LONGEST_RESPONSE_S).
-    pub fn is_cut_short(&self) -> bool {
-        self.paths.is_cut_short
-    }
+fn receiver<'a>(scene: &'a Scene, listener: Vec3, arrivals: &[Arrival]) -> Receiver<'a> {
+    let first_reflection = arrivals.iter().find(|arrival| arrival.id != 0);
+    Receiver::new(
+        scene,
+        listener,
+        first_reflection.map_or(f32::MAX, |first| first.time_s as f32 * scene.speed_of_sound),
+    )
 }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Vec2, Vec3};
+use glam::{IVec2, Vec2, Vec3};
 
 /// The direction number `index` of `count` that a Fibonacci spiral spreads evenly.
 pub fn spiral_point(index: usize, count: usize) -> Vec3 {
@@ -21,7 +21,7 @@ pub fn spiral(count: usize) -> impl Iterator<Item = Vec3> {
 pub fn lambert(normal: Vec3, random: &mut fastrand::Rng) -> Vec3 {
     let (across, along) = normal.any_orthonormal_pair();
     loop {
-        let point = 2.0 * Vec2::new(random.f32(), random.f32()) - 1.0;
+        let point = IVec2::new(random.i32(..), random.i32(..)).as_vec2() / 2f32.powi(31);
         let height_squared = 1.0 - point.length_squared();
         if height_squared > 0.0 {
             return point.x * across + point.y * along + height_squared.sqrt() * normal;

@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3};
 use panaural_acoustics::{Directivity, LONGEST_RESPONSE_S, Settings, SimulationError, Simulator, Source, decay};
+use panaural_room::raycast::Bvh;
 use panaural_room::{FreeAir, PlaceError, Placement, Reverberation, Room, schroeder_hz};
 use panaural_signal::analysis::analyze_band;
 use panaural_signal::{Audio, Band, PerBand};
@@ -94,16 +95,15 @@ pub fn respond(room: &Room, request: &Request, progress: Progress) -> Result<Res
         return Err(ResponseError::Rate { rate: request.rate });
     }
     progress("preparing the room", 0.0);
-    let simulator = Simulator::new(room, request.settings)?;
-    let air = FreeAir::new(room, simulator.bvh())?;
+    let bvh = Bvh::new(&room.mesh);
+    let air = FreeAir::new(room, &bvh)?;
     let Placement { source, listener } = air.place(request.source, request.listener)?;
+    let simulator = Simulator::with_air(room, &bvh, &air, request.settings)?;
     let emitter = Source { directivity: request.directivity.clone(), ..Source::omni(source) };
+    let emitter = emitter.facing(request.source_facing.unwrap_or(listener - source));
 
     progress("tracing rays", 0.1);
-    let propagation = simulator.trace(&emitter.facing(request.source_facing.unwrap_or(listener - source)));
-    let (mut field, leak) = (propagation.field_at(listener), propagation.leak()[Band::Hz1000]);
-    let cut_short = propagation.is_cut_short();
-    drop(propagation);
+    let (mut field, losses) = simulator.field(&emitter, listener);
 
     progress("rendering the response", 0.6);
     let speed_of_sound = field.speed_of_sound;
@@ -118,16 +118,17 @@ pub fn respond(room: &Room, request: &Request, progress: Progress) -> Result<Res
 
     let t30_s = measured_s.unwrap_or_default().zip_with(decay::t30_s(&field), Option::or);
     let survey = air.survey();
-    let Reverberation { sabine_s, eyring_s, .. } = Reverberation::estimate(&as_simulated(room, &simulator), &survey);
+    let absorption: Vec<PerBand> = simulator.absorption().collect();
+    let Reverberation { sabine_s, eyring_s, .. } = Reverberation::with_absorption(&absorption, &room.air, &survey);
     let mut report = ResponseReport {
         source,
         listener,
         distance_m: source.distance(listener),
-        in_sight: !simulator.bvh().is_blocked(source, listener),
+        in_sight: !bvh.is_blocked(source, listener),
         sample_rate: audio.rate(),
         channels: audio.channel_count(),
         duration_s: audio.duration_s(),
-        cut_short,
+        cut_short: losses.is_cut_short,
         arrivals: field.arrivals.len(),
         rays: simulator.rays(),
         bands_hz: PerBand::from_fn(Band::nominal_hz),
@@ -135,21 +136,12 @@ pub fn respond(room: &Room, request: &Request, progress: Progress) -> Result<Res
         sabine_s,
         eyring_s,
         asked_t30_s: room.t30_s,
-        leak,
+        leak: losses.leak[Band::Hz1000],
         schroeder_hz: schroeder_hz(&t30_s.zip_with(eyring_s, Option::or), survey.volume_m3),
         warnings: Vec::new(),
     };
     report.warnings = warnings(&report, audio.peak() == 0.0);
     Ok(Response { audio, report })
-}
-
-/// The room with the absorption that the simulator found for it.
-fn as_simulated(room: &Room, simulator: &Simulator) -> Room {
-    let mut surfaces = room.surfaces.clone();
-    for (surface, absorption) in surfaces.iter_mut().zip(simulator.absorption()) {
-        surface.material.absorption = absorption;
-    }
-    Room { surfaces, ..room.clone() }
 }
 
 /// The simulator gives the room as a whole the T30 that is asked. What is measured at one point differs a little,

@@ -8,8 +8,8 @@ use panaural_signal::PerBand;
 use panaural_spatial::LateField;
 use rayon::prelude::*;
 
-use self::receiver::Receiver;
-use self::swarm::Swarm;
+pub use self::receiver::Receiver;
+use self::swarm::{Account, Swarm};
 use crate::Source;
 use crate::early::Images;
 use crate::scene::{Finish, Scene};
@@ -42,43 +42,72 @@ pub struct Reflection {
     /// The earlier flight, within the swarm.
     flight: u32,
     surface: u32,
-    /// The cosine of the angle of incidence, or `None` if the ray was scattered.
-    mirrored_at: Option<f32>,
+    /// Of the angle of incidence.
+    cosine: f32,
+    is_mirrored: bool,
 }
 
-/// Everything that a source's rays did. It knows no listener.
-pub struct Paths {
-    swarms: Vec<Vec<Flight>>,
-    /// The share of the source's energy that left through holes.
+/// The sound that the rays did not follow to its end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Losses {
+    /// The share of the source's energy that leaves through holes in the mesh. Openings absorb, and do not count.
     pub leak: PerBand,
-    /// Whether sound was still about at the longest response.
+    /// Whether the room has not decayed by 60 dB at [`LONGEST_RESPONSE_S`].
     pub is_cut_short: bool,
 }
 
-impl Paths {
-    pub fn trace(scene: &Scene, images: &Images, source: &Source, rays: usize, seed: u64) -> Self {
-        let count = rays.div_ceil(SWARM_SIZE);
-        let trace = |index| Swarm::launch(scene, images, source, (index, count), rays, seed).fly();
+/// What is needed to send out a source's rays.
+pub struct Launch<'a> {
+    pub scene: &'a Scene,
+    pub images: &'a Images,
+    pub source: &'a Source,
+    pub rays: usize,
+    pub seed: u64,
+}
+
+impl Launch<'_> {
+    /// The field at one listener. No flight is kept, so this takes next to no memory.
+    pub fn heard_by(&self, receiver: Receiver) -> (LateField, Losses) {
+        let (receivers, losses) = self.fly(&receiver, |receiver, flights| receiver.hear(flights));
+        (receiver.joined(receivers), losses)
+    }
+
+    pub fn recorded(&self) -> (Paths, Losses) {
+        let (swarms, losses) = self.fly(&Vec::new(), |all, flights| all.extend_from_slice(flights));
+        (Paths { swarms }, losses)
+    }
+
+    /// Gives each swarm a copy of `witness`, and shows it the swarm's flights in order.
+    fn fly<W: Clone + Send + Sync>(&self, witness: &W, show: impl Fn(&mut W, &[Flight]) + Sync) -> (Vec<W>, Losses) {
+        let count = self.rays.div_ceil(SWARM_SIZE);
+        let fly_one = |index| {
+            let mut witness = witness.clone();
+            let account = Swarm::new(self, index, count).fly(&mut |flights| show(&mut witness, flights));
+            (witness, account)
+        };
         // Waking the threads costs more than it saves on a single swarm.
-        let swarms: Vec<Swarm> =
-            if count == 1 { vec![trace(0)] } else { (0..count).into_par_iter().map(trace).collect() };
-        let total = |of: fn(&Swarm) -> PerBand| swarms.iter().fold(PerBand::default(), |sum, swarm| sum + of(swarm));
-        Self {
-            leak: total(|swarm| swarm.leaked) / total(|swarm| swarm.emitted).map(|all| all.max(f32::MIN_POSITIVE)),
-            is_cut_short: swarms.iter().any(|swarm| swarm.is_cut_short),
-            swarms: swarms.into_iter().map(|swarm| swarm.flights).collect(),
-        }
+        let (witnesses, accounts): (Vec<W>, Vec<Account>) =
+            if count == 1 { (0..count).map(fly_one).unzip() } else { (0..count).into_par_iter().map(fly_one).unzip() };
+        let total = |of: fn(&Account) -> PerBand| accounts.iter().fold(PerBand::default(), |sum, each| sum + of(each));
+        let leak = total(|account| account.leaked) / (total(|account| account.emitted) + f32::MIN_POSITIVE);
+        (witnesses, Losses { leak, is_cut_short: accounts.iter().any(|account| account.is_cut_short) })
     }
+}
 
-    /// `first_reflection_m` is the length of the shortest reflected path that is known.
-    pub fn field_at(&self, scene: &Scene, listener: Vec3, first_reflection_m: f32) -> LateField {
-        let mut receiver = Receiver::new(scene, listener, first_reflection_m);
-        self.flights().filter(|flight| !flight.is_discrete).for_each(|flight| receiver.hear(flight));
-        receiver.finish()
-    }
+/// Every flight of a source's rays. It knows no listener.
+pub struct Paths {
+    swarms: Vec<Vec<Flight>>,
+}
 
-    pub fn flights(&self) -> impl Iterator<Item = &Flight> {
-        self.swarms.iter().flatten()
+impl Paths {
+    pub fn heard_by(&self, receiver: Receiver) -> LateField {
+        let hear = |flights: &Vec<Flight>| {
+            let mut copy = receiver.clone();
+            copy.hear(flights);
+            copy
+        };
+        let receivers = self.swarms.iter().map(hear).collect();
+        receiver.joined(receivers)
     }
 
     /// The flights with the energy that they would carry if the surfaces, `traced` with one absorption, had a
@@ -87,7 +116,7 @@ impl Paths {
         let ratio = |reflection: Reflection| {
             let share = |finishes: &[Finish]| {
                 let finish = &finishes[reflection.surface as usize];
-                reflection.mirrored_at.map_or(finish.reflectance, |cosine| finish.reflectance_at(cosine))
+                if reflection.is_mirrored { finish.reflectance_at(reflection.cosine) } else { finish.reflectance }
             };
             share(changed) / (share(traced) + 1e-12)
         };

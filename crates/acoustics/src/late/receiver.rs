@@ -17,13 +17,27 @@ use crate::sphere;
 /// The ball's radius over the length of the path: each image source then sends as many rays through it.
 const RADIUS_PER_PATH: f32 = 0.1;
 const LARGEST_RADIUS_IN_SIZES: f32 = 0.5;
-const SIGHT_LINES: usize = 1024;
+const SIGHT_LINES: usize = 512;
 const RADIUS_STEPS: usize = 32;
 /// Each bin is spread over this share of its time to either side. That raises the level at -30 dB by under 0.05 dB.
 const SMOOTHING: f64 = 0.03;
 /// The field ends where this share of each band's energy is still to come: -66 dB.
 const INAUDIBLE: f64 = 2.5e-7;
+const BATCH: usize = 64;
 
+/// The part of a flight that lies in the ball.
+#[derive(Clone, Copy, Default)]
+struct Chord {
+    /// Its place in the batch.
+    flight: usize,
+    start_m: f32,
+    length_m: f32,
+    /// How far the wave front has come when it passes the listener.
+    path_m: f32,
+    radius: f32,
+}
+
+#[derive(Clone)]
 pub struct Receiver<'a> {
     scene: &'a Scene,
     position: Vec3,
@@ -36,6 +50,7 @@ pub struct Receiver<'a> {
 }
 
 impl<'a> Receiver<'a> {
+    /// `shortest_m` is the length of the shortest reflected path that is known.
     pub fn new(scene: &'a Scene, position: Vec3, shortest_m: f32) -> Self {
         let largest_radius = LARGEST_RADIUS_IN_SIZES * scene.size_m;
         let mut share_in_sight = [0.0; RADIUS_STEPS + 1];
@@ -49,33 +64,46 @@ impl<'a> Receiver<'a> {
         Self { scene, position, largest_radius, share_in_sight, shortest_m, field: LateField::default() }
     }
 
+    pub fn hear(&mut self, flights: &[Flight]) {
+        let mut chords = [Chord::default(); BATCH];
+        for batch in flights.chunks(BATCH) {
+            // Which flights hit is a coin toss, so they are sorted out without a branch.
+            let mut count = 0;
+            for (index, flight) in batch.iter().enumerate() {
+                chords[count] = self.chord(index, flight);
+                count += usize::from((chords[count].length_m > 0.0) & !flight.is_discrete);
+            }
+            for chord in &chords[..count] {
+                self.count_in(&batch[chord.flight], chord);
+            }
+        }
+    }
+
     #[inline]
-    pub fn hear(&mut self, flight: &Flight) {
+    fn chord(&self, index: usize, flight: &Flight) -> Chord {
         let offset = self.position - flight.origin;
         // The wave front that the ray stands for passes the listener when the ray comes closest.
         let closest_m = offset.dot(flight.direction);
         let path_m = flight.start_m + closest_m;
         let radius = (RADIUS_PER_PATH * path_m).clamp(0.0, self.largest_radius);
-        let half_chord_squared = radius * radius - offset.cross(flight.direction).length_squared();
-        if half_chord_squared <= 0.0 {
-            return;
-        }
-        let half_chord = half_chord_squared.sqrt();
-        let (enters, leaves) = ((closest_m - half_chord).max(0.0), (closest_m + half_chord).min(flight.length_m));
-        if leaves <= enters {
-            return;
-        }
+        let half_chord = (radius * radius - offset.cross(flight.direction).length_squared()).max(0.0).sqrt();
+        let (start_m, end_m) = ((closest_m - half_chord).max(0.0), (closest_m + half_chord).min(flight.length_m));
+        Chord { flight: index, start_m, length_m: end_m - start_m, path_m, radius }
+    }
+
+    #[inline]
+    fn count_in(&mut self, flight: &Flight, chord: &Chord) {
         // One point, drawn evenly from the chord by the flight's own last digits, decides whether it is in sight.
         let draw = (flight.direction.x.to_bits().wrapping_mul(0x9E37_79B9) >> 8) as f32 / (1 << 24) as f32;
-        let along_m = enters + draw * (leaves - enters);
+        let along_m = chord.start_m + draw * chord.length_m;
         let point = flight.origin + along_m * flight.direction;
         if self.scene.bvh.is_blocked(self.position, point) {
             return;
         }
         self.shortest_m = self.shortest_m.min(flight.start_m + along_m + point.distance(self.position));
         // A source whose gain is 1 at 1 m sends out 4π in all.
-        let energy = flight.energy * (4.0 * PI * (leaves - enters) / self.volume_in_sight(radius));
-        self.field.add(f64::from(path_m / self.scene.speed_of_sound), -flight.direction, energy);
+        let energy = flight.energy * (4.0 * PI * chord.length_m / self.volume_in_sight(chord.radius));
+        self.field.add(f64::from(chord.path_m / self.scene.speed_of_sound), -flight.direction, energy);
     }
 
     fn volume_in_sight(&self, radius: f32) -> f32 {
@@ -85,7 +113,12 @@ impl<'a> Receiver<'a> {
         4.0 / 3.0 * PI * radius.powi(3) * (inner + (steps - step as f32) * (outer - inner))
     }
 
-    pub fn finish(mut self) -> LateField {
+    /// The field of all that these copies of the receiver heard.
+    pub fn joined(mut self, copies: Vec<Self>) -> LateField {
+        for copy in copies {
+            self.field.merge(&copy.field);
+            self.shortest_m = self.shortest_m.min(copy.shortest_m);
+        }
         let bin_m = LateField::BIN_S as f32 * self.scene.speed_of_sound;
         let bins = self.field.energy_mut();
         *bins = smoothed(bins, (self.shortest_m / bin_m).ceil() as usize);

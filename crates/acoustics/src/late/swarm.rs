@@ -12,10 +12,10 @@ use fastrand::Rng;
 use glam::{Quat, Vec3};
 use panaural_signal::PerBand;
 
-use super::{Flight, LONGEST_RESPONSE_S, Reflection};
+use super::{Flight, LONGEST_RESPONSE_S, Launch, Reflection};
 use crate::early::{Images, Sequence};
 use crate::scene::{Face, Scene};
-use crate::{Source, sphere};
+use crate::sphere;
 
 /// The swarm is drawn anew after this many times the room's size, which is about three reflections.
 const STAGE_IN_SIZES: f32 = 2.0;
@@ -34,18 +34,30 @@ const FAINT: f32 = 3e-5;
 const FAINT_EFFORT: f32 = 0.2;
 /// A band ends at -90 dB, which leaves a full decay even to a listener who gets little of the sound.
 const SILENT: f32 = 1e-9;
+/// Flights are handed on in batches of this many, which stay in the processor's cache.
+const BATCH: usize = 64;
 
 #[derive(Clone, Copy)]
 struct Ray {
-    position: Vec3,
-    direction: Vec3,
-    travelled_m: f32,
-    energy: PerBand,
-    /// The face that the ray has come to and not yet left, and the flight that brought it.
+    /// Its latest flight; before the first, one of no length at the source.
+    flight: Flight,
+    /// The face at the end of that flight, and the flight's number.
     landing: Option<(Face, u32)>,
-    cause: Option<Reflection>,
-    /// The mirrors so far, for as long as the ray follows an image source.
-    sequence: Option<Sequence>,
+    /// The mirrors so far, while the flight is discrete.
+    sequence: Sequence,
+}
+
+impl Ray {
+    fn travelled_m(&self) -> f32 {
+        self.flight.start_m + self.flight.length_m
+    }
+}
+
+#[derive(Default)]
+pub struct Account {
+    pub emitted: PerBand,
+    pub leaked: PerBand,
+    pub is_cut_short: bool,
 }
 
 pub struct Swarm<'a> {
@@ -53,60 +65,69 @@ pub struct Swarm<'a> {
     images: &'a Images,
     random: Rng,
     rays: Vec<Ray>,
-    launched: usize,
+    early_count: f32,
     late_count: f32,
-    pub flights: Vec<Flight>,
-    pub emitted: PerBand,
-    pub leaked: PerBand,
-    pub is_cut_short: bool,
+    flights_so_far: u32,
+    account: Account,
 }
 
 impl<'a> Swarm<'a> {
-    /// The swarm `index` of `count`, which share `all_rays` evenly spread directions among them.
-    pub fn launch(
-        scene: &'a Scene,
-        images: &'a Images,
-        source: &Source,
-        (index, count): (usize, usize),
-        all_rays: usize,
-        seed: u64,
-    ) -> Self {
+    /// The swarm `index` of `count`, which share the launch's evenly spread directions among them.
+    pub fn new(launch: &Launch<'a>, index: usize, count: usize) -> Self {
+        let Launch { scene, images, source, rays: all_rays, seed } = *launch;
         let mut shared = Rng::with_seed(seed);
         let turn = Quat::from_axis_angle(sphere::lambert(Vec3::Z, &mut shared), TAU * shared.f32());
         let ray = |number| {
-            let direction = turn * sphere::spiral_point(number, all_rays);
+            let (origin, direction) = (source.position, turn * sphere::spiral_point(number, all_rays));
             let gain = source.gain_toward(direction);
-            let (energy, sequence) = (gain * gain / all_rays as f32, Some(Sequence::default()));
-            Ray { position: source.position, direction, travelled_m: 0.0, energy, landing: None, cause: None, sequence }
+            let energy = gain * gain / all_rays as f32;
+            let flight =
+                Flight { origin, direction, length_m: 0.0, start_m: 0.0, energy, cause: None, is_discrete: true };
+            Ray { flight, landing: None, sequence: Sequence::default() }
         };
         let rays: Vec<Ray> = (index..all_rays).step_by(count).map(ray).collect();
         Self {
             scene,
             images,
             random: Rng::with_seed(shared.u64(..).wrapping_add((index as u64) << 32)),
-            launched: rays.len(),
+            early_count: rays.len() as f32,
             late_count: (LATE_RAYS + all_rays as f32 / LATE_THINNING).min(all_rays as f32) / count as f32,
-            flights: Vec::with_capacity(64 * rays.len()),
-            emitted: energy_of(&rays),
-            leaked: PerBand::default(),
-            is_cut_short: false,
+            flights_so_far: 0,
+            account: Account { emitted: energy_of(&rays), ..Account::default() },
             rays,
         }
     }
 
-    pub fn fly(mut self) -> Self {
-        let (mut reached_m, mut energy) = (0.0, self.emitted);
+    /// Flies until the sound has died away, and shows every flight to the witness.
+    pub fn fly(self, witness: &mut dyn FnMut(&[Flight])) -> Account {
+        struct Job<'a, 'b>(Swarm<'a>, &'b mut dyn FnMut(&[Flight]));
+
+        impl pulp::WithSimd for Job<'_, '_> {
+            type Output = Account;
+
+            #[inline(always)]
+            fn with_simd<S: pulp::Simd>(self, _: S) -> Account {
+                self.0.fly_stages(self.1)
+            }
+        }
+
+        // All that is inlined here gets compiled for each kind of vector instructions.
+        pulp::Arch::new().dispatch(Job(self, witness))
+    }
+
+    #[inline(always)]
+    fn fly_stages(mut self, witness: &mut dyn FnMut(&[Flight])) -> Account {
+        let (mut reached_m, mut energy) = (0.0, self.account.emitted);
         let mut spare = Vec::new();
         loop {
-            let left = energy * self.scene.through_air(reached_m) / self.emitted.map(|all| all.max(f32::MIN_POSITIVE));
+            let left = energy * self.scene.through_air(reached_m) / (self.account.emitted + f32::MIN_POSITIVE);
             let effort = left.map(|left| match left {
                 FAINT.. => 1.0,
                 SILENT.. => FAINT_EFFORT,
                 _ => 0.0,
             });
-            self.is_cut_short = left.max() > 1e-6;
             if effort.max() == 0.0 || reached_m >= LONGEST_RESPONSE_S * self.scene.speed_of_sound {
-                return self;
+                return Account { is_cut_short: left.max() > 1e-6, ..self.account };
             }
             // A ray matters by its shares of the bands' energies, however faint a band is beside the others.
             let worth = effort.zip_with(energy, |effort, energy| if effort > 0.0 { effort / energy } else { 0.0 });
@@ -114,113 +135,156 @@ impl<'a> Swarm<'a> {
                 self.redraw(self.count_at(reached_m, effort.max()), worth, energy, &mut spare);
             }
             reached_m += STAGE_IN_SIZES * self.scene.size_m;
-            energy = self.advance(reached_m, worth, energy);
+            energy = self.advance(reached_m, worth, energy, witness);
         }
     }
 
     fn count_at(&self, reached_m: f32, effort: f32) -> usize {
         let size_m = self.scene.size_m;
-        let early = self.launched as f32 * (EARLY_M.clamp(3.0 * size_m, 8.0 * size_m) / reached_m).min(1.0).powi(3);
+        let early = self.early_count * (EARLY_M.clamp(3.0 * size_m, 8.0 * size_m) / reached_m).min(1.0).powi(3);
         let late = self.late_count * (LONG_IN_SIZES * size_m / reached_m).min(1.0);
         ((effort * early.max(late)) as usize).max(FEWEST_RAYS)
     }
 
     /// Systematic resampling, after which each band is scaled to the very energy that it had.
+    #[inline(always)]
     fn redraw(&mut self, count: usize, worth: PerBand, energy: PerBand, drawn: &mut Vec<Ray>) {
-        let step = (energy * worth).sum() / count as f32;
+        let copies_per_energy = worth * (count as f32 / (energy * worth).sum());
         let mut due = self.random.f32();
         drawn.clear();
-        for ray in &self.rays {
-            let expected_copies = (ray.energy * worth).sum() / step;
-            due += expected_copies;
-            while due >= 1.0 {
-                due -= 1.0;
-                drawn.push(Ray { energy: ray.energy / expected_copies, ..*ray });
+        let mut copies = Vec::with_capacity(self.rays.len());
+        for ray in &mut self.rays {
+            let expected = (ray.flight.energy * copies_per_energy).sum();
+            ray.flight.energy = ray.flight.energy * expected.recip();
+            copies.push((due + expected) as usize);
+            due = (due + expected).fract();
+        }
+        for (ray, copies) in self.rays.iter().zip(copies) {
+            for _ in 0..copies {
+                drawn.push(*ray);
             }
         }
         std::mem::swap(&mut self.rays, drawn);
         let wanted = energy.zip_with(worth, |energy, worth| if worth > 0.0 { energy } else { 0.0 });
-        self.scale(wanted / energy_of(&self.rays).map(|energy| energy.max(f32::MIN_POSITIVE)));
+        self.scale(wanted / (energy_of(&self.rays) + f32::MIN_POSITIVE));
     }
 
+    #[inline(always)]
     fn scale(&mut self, factor: PerBand) {
-        self.rays.iter_mut().for_each(|ray| ray.energy = ray.energy * factor);
+        for ray in &mut self.rays {
+            ray.flight.energy = ray.flight.energy * factor;
+        }
     }
 
     /// Lets every ray fly until it is past `goal_m`, and returns the energy that is then under way.
-    fn advance(&mut self, goal_m: f32, worth: PerBand, energy_before: PerBand) -> PerBand {
+    #[inline(always)]
+    fn advance(&mut self, goal_m: f32, worth: PerBand, before: PerBand, witness: &mut dyn FnMut(&[Flight])) -> PerBand {
         let mut windfall = PerBand::default();
         let mut under_way: Vec<usize> = (0..self.rays.len()).collect();
-        // One flight of every ray in turn: the processor overlaps work on rays that do not wait for each other.
+        let (mut scattered, mut flights) = (Vec::with_capacity(BATCH), Vec::with_capacity(BATCH));
         for _ in 0..MOST_FLIGHTS_IN_STAGE {
-            under_way.retain(|&index| self.rays[index].travelled_m < goal_m);
-            for &index in &under_way {
-                windfall += self.rebound(index, worth);
-            }
-            for &index in &under_way {
-                self.fly_on(index);
+            keep(&mut under_way, |index| self.rays[index].travelled_m() < goal_m);
+            // Each short step is taken for many rays in turn, so that the processor can overlap them.
+            for batch in under_way.chunks(BATCH) {
+                scattered.clear();
+                scattered.extend_from_slice(batch);
+                keep(
+                    &mut scattered,
+                    #[inline(always)]
+                    |index| self.rebound(index, worth, &mut windfall),
+                );
+                for &index in &scattered {
+                    self.scatter(index);
+                }
+                self.fly_on(batch, &mut flights);
+                witness(&flights);
             }
         }
         // Scattering makes no energy, so what its weights added by chance is noise, and is taken out again.
-        let luck = windfall / energy_before.map(|energy| energy.max(f32::MIN_POSITIVE));
+        let luck = windfall / (before + f32::MIN_POSITIVE);
         self.scale(luck.map(|luck| (1.0 + luck).max(0.5).recip()));
         energy_of(&self.rays)
     }
 
-    /// Sends a ray off the face that it has landed on. Returns the energy that the weights of scattering added.
-    #[inline]
-    fn rebound(&mut self, index: usize, worth: PerBand) -> PerBand {
-        let ray = &mut self.rays[index];
-        let Some((face, flight)) = ray.landing else { return PerBand::default() };
-        let (split, cosine) = (self.scene.split(&face, ray.direction), ray.direction.dot(face.normal));
-        let (mirrored, scattered) = (ray.energy * split.mirrored, ray.energy * split.scattered);
-        let (mirrored_worth, scattered_worth) = ((mirrored * worth).sum(), (scattered * worth).sum());
-        let all = mirrored_worth + scattered_worth;
-        if all < 1e-20 {
-            (ray.energy, ray.travelled_m) = (PerBand::default(), f32::INFINITY);
-            return PerBand::default();
+    /// Mirrors a ray in the face that it has landed on, and returns whether it is to be scattered instead. The energy
+    /// that the weights of this choice add goes to `windfall`.
+    #[inline(always)]
+    fn rebound(&mut self, index: usize, worth: PerBand, windfall: &mut PerBand) -> bool {
+        let Ray { flight, landing, sequence } = &mut self.rays[index];
+        let Some((face, number)) = *landing else { return false };
+        let (split, cosine) = (self.scene.split(&face, flight.direction), flight.direction.dot(face.normal));
+        let energies = [flight.energy * split.scattered, flight.energy * split.mirrored];
+        let worths = [(energies[0] * worth).sum(), (energies[1] * worth).sum()];
+        let all = worths[0] + worths[1];
+        let is_mirrored = self.random.u32(..) as f32 / 2f32.powi(32) * all < worths[1] || worths[0] == 0.0;
+        let chosen = usize::from(is_mirrored);
+        flight.energy = energies[chosen] * (all / (worths[chosen] + f32::MIN_POSITIVE));
+        *windfall += flight.energy - energies[0] - energies[1];
+        flight.origin += flight.length_m * flight.direction;
+        flight.direction -= 2.0 * cosine * face.normal;
+        // A ray with no energy left is past every goal.
+        flight.start_m = if all > 1e-20 { flight.start_m + flight.length_m } else { f32::INFINITY };
+        flight.cause = Some(Reflection { flight: number, surface: face.surface, is_mirrored, cosine });
+        if flight.is_discrete {
+            let longer = self.images.after(*sequence, face.mirror.filter(|_| is_mirrored));
+            (flight.is_discrete, *sequence) = (longer.is_some(), longer.unwrap_or_default());
         }
-        let is_scattered = self.random.f32() * all >= mirrored_worth;
-        let mirrored_at = (!is_scattered).then_some(cosine);
-        ray.cause = Some(Reflection { flight, surface: face.surface, mirrored_at });
-        if is_scattered {
-            let facing = -cosine.signum() * face.normal;
-            (ray.direction, ray.sequence) = (sphere::lambert(facing, &mut self.random), None);
-            ray.energy = scattered * (all / scattered_worth);
-        } else {
-            ray.direction = ray.direction.reflect(face.normal);
-            ray.sequence = ray.sequence.and_then(|sequence| self.images.after(sequence, face.mirror));
-            ray.energy = mirrored * (all / mirrored_worth);
-        }
-        ray.energy - mirrored - scattered
+        !is_mirrored
     }
 
-    #[inline]
-    fn fly_on(&mut self, index: usize) {
-        let ray = &mut self.rays[index];
-        if ray.travelled_m.is_infinite() {
-            return;
+    #[inline(always)]
+    fn scatter(&mut self, index: usize) {
+        if let Ray { flight, landing: Some((face, _)), .. } = &mut self.rays[index] {
+            let outward = flight.direction.dot(face.normal).signum() * face.normal;
+            flight.direction = sphere::lambert(outward, &mut self.random);
         }
-        let impact = self.scene.cast(ray.position, ray.direction, f32::INFINITY);
-        let length_m = impact.map_or(f32::INFINITY, |impact| impact.distance);
-        self.flights.push(Flight {
-            origin: ray.position,
-            direction: ray.direction,
-            length_m,
-            start_m: ray.travelled_m,
-            energy: ray.energy,
-            cause: ray.cause,
-            is_discrete: ray.sequence.is_some(),
-        });
-        if let Some(impact) = impact {
-            (ray.position, ray.landing) = (impact.point, Some((impact.face, self.flights.len() as u32 - 1)));
-        } else {
-            self.leaked += std::mem::take(&mut ray.energy) * self.scene.through_air(ray.travelled_m);
+    }
+
+    /// Casts the rays, and lists their flights.
+    #[inline(always)]
+    fn fly_on(&mut self, batch: &[usize], flights: &mut Vec<Flight>) {
+        let mut hits = [None; BATCH];
+        for (hit, &index) in hits.iter_mut().zip(batch) {
+            let flight = &self.rays[index].flight;
+            *hit = self.scene.bvh.nearest(flight.origin, flight.direction, f32::INFINITY);
         }
-        ray.travelled_m += length_m;
+        for (hit, &index) in hits.iter().zip(batch) {
+            let Ray { flight, landing, .. } = &mut self.rays[index];
+            let impact = hit.map(|hit| self.scene.impact(flight.origin, flight.direction, hit));
+            flight.length_m = impact.map_or(f32::INFINITY, |impact| impact.distance);
+            *landing = impact.map(|impact| (impact.face, self.flights_so_far));
+            self.flights_so_far += u32::from(flight.start_m.is_finite());
+        }
+        flights.clear();
+        for &index in batch {
+            let flight = &mut self.rays[index].flight;
+            if flight.start_m.is_finite() {
+                flights.push(*flight);
+                if flight.length_m.is_infinite() {
+                    self.account.leaked += std::mem::take(&mut flight.energy) * self.scene.through_air(flight.start_m);
+                }
+            }
+        }
     }
 }
 
+/// `Vec::retain` without a branch, which the processor could not foresee here.
+#[inline(always)]
+fn keep(indices: &mut Vec<usize>, mut is_kept: impl FnMut(usize) -> bool) {
+    let mut kept = 0;
+    for position in 0..indices.len() {
+        let index = indices[position];
+        indices[kept] = index;
+        kept += usize::from(is_kept(index));
+    }
+    indices.truncate(kept);
+}
+
+#[inline(always)]
 fn energy_of(rays: &[Ray]) -> PerBand {
-    rays.iter().fold(PerBand::default(), |sum, ray| sum + ray.energy)
+    let mut sum = PerBand::default();
+    for ray in rays {
+        sum += ray.flight.energy;
+    }
+    sum
 }

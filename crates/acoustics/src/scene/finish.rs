@@ -30,7 +30,7 @@ impl Finish {
     }
 
     /// The share of a plane wave's energy that is reflected. `cosine` is taken from the normal.
-    #[inline]
+    #[inline(always)]
     pub fn reflectance_at(&self, cosine: f32) -> PerBand {
         let cosine = cosine.abs().max(1e-6);
         let pressure = (self.admittance - cosine) / (self.admittance + cosine);

@@ -5,13 +5,13 @@ mod planes;
 mod rims;
 
 use glam::Vec3;
-use panaural_room::raycast::Bvh;
+use panaural_room::raycast::{Bvh, Hit};
 use panaural_room::{Material, Mesh, Room};
 use panaural_signal::PerBand;
 
 pub use self::finish::Finish;
-pub use self::planes::{Mirror, MirrorId};
 use self::planes::Patch;
+pub use self::planes::{Mirror, MirrorId};
 use self::rims::Rims;
 
 /// How far off a surface a ray starts again. A room far from the origin needs more, for its coarser coordinates.
@@ -65,8 +65,8 @@ pub struct Impact {
 }
 
 impl Scene {
-    pub fn new(room: &Room) -> Self {
-        let (mesh, bvh) = (room.mesh.clone(), Bvh::new(&room.mesh));
+    pub fn new(room: &Room, bvh: Bvh) -> Self {
+        let mesh = room.mesh.clone();
         let bounds = mesh.bounds();
         let size_m = bounds.size().max(Vec3::ONE).element_product().cbrt();
         let patches = planes::patches(&mesh);
@@ -91,13 +91,17 @@ impl Scene {
         }
     }
 
-    /// Stepping back along the ray, rather than along the normal, cannot pass through another surface in a corner.
     #[inline]
     pub fn cast(&self, origin: Vec3, direction: Vec3, reach: f32) -> Option<Impact> {
-        let hit = self.bvh.nearest(origin, direction, reach)?;
+        self.bvh.nearest(origin, direction, reach).map(|hit| self.impact(origin, direction, hit))
+    }
+
+    /// Stepping back along the ray, rather than along the normal, cannot pass through another surface in a corner.
+    #[inline(always)]
+    pub fn impact(&self, origin: Vec3, direction: Vec3, hit: Hit) -> Impact {
         let face = self.faces[hit.triangle as usize];
         let distance = (hit.distance - self.clearance_m / direction.dot(face.normal).abs()).max(0.5 * hit.distance);
-        Some(Impact { point: origin + distance * direction, distance, face })
+        Impact { point: origin + distance * direction, distance, face }
     }
 
     pub fn mirror(&self, id: MirrorId) -> &Mirror {
@@ -105,7 +109,7 @@ impl Scene {
     }
 
     /// What becomes of energy that meets a face while it travels along `direction`.
-    #[inline]
+    #[inline(always)]
     pub fn split(&self, face: &Face, direction: Vec3) -> Split {
         let (finish, cosine) = (&self.finishes[face.surface as usize], direction.dot(face.normal));
         let spared = self.spared_by_rim[face.patch as usize][usize::from(cosine > 0.0)];

@@ -72,19 +72,20 @@ pub struct Options {
 impl Options {
     /// `default_microphone` is used where `--mic` is not given.
     pub fn request(&self, default_microphone: &str) -> anyhow::Result<Request> {
-        let turned = |yaw_deg: f32, pitch_deg: f32| {
-            Quat::from_rotation_z(yaw_deg.to_radians()) * Quat::from_rotation_y(-pitch_deg.to_radians())
-        };
         Ok(Request {
             source: self.source,
             listener: self.listener,
             directivity: self.directivity()?,
             source_facing: self.source_yaw.map(|yaw| turned(yaw, self.source_pitch.unwrap_or(0.0)) * Vec3::X),
-            world_from_listener: turned(self.yaw, self.pitch),
+            world_from_listener: self.world_from_listener(),
             microphone: self.microphone.microphone(default_microphone)?,
             rate: self.rate.unwrap_or(Request::default().rate),
             settings: Settings { image_order: self.image_order.into(), rays: self.rays, seed: self.seed },
         })
+    }
+
+    pub fn world_from_listener(&self) -> Quat {
+        turned(self.yaw, self.pitch)
     }
 
     /// The files that these options read.
@@ -103,6 +104,10 @@ impl Options {
             ),
         }
     }
+}
+
+fn turned(yaw_deg: f32, pitch_deg: f32) -> Quat {
+    Quat::from_rotation_z(yaw_deg.to_radians()) * Quat::from_rotation_y(-pitch_deg.to_radians())
 }
 
 fn parse_angle(text: &str) -> Result<f32, &'static str> {
@@ -125,9 +130,10 @@ pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
     terminal.result(&response.report, || fmt::from_fn(|out| write_report(out, &response.report)).to_string())
 }
 
+/// Refuses to write over an input.
 pub fn check_output<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a PathBuf>) -> anyhow::Result<()> {
     let is_output = |input: &PathBuf| input.canonicalize().is_ok_and(|input| output.canonicalize().ok() == Some(input));
-    ensure!(!inputs.any(is_output), "{} is an input; give the response another name", output.display());
+    ensure!(!inputs.any(is_output), "{} is an input; give the result another name", output.display());
     Ok(())
 }
 

@@ -5,7 +5,8 @@ use std::arch::x86_64::{__m256, _CMP_GE_OQ, _CMP_GT_OQ, _CMP_LE_OQ, _CMP_LT_OQ};
 use pulp::cast;
 use pulp::x86::V3;
 
-use super::kernel::{Affine, Kernel, Lanes, Leaf, Node, Ray};
+use super::Hit;
+use super::kernel::{Affine, Kernel, Lanes, Leaf, Node, Ray, WIDTH};
 
 impl Kernel for V3 {
     #[inline(always)]
@@ -23,38 +24,43 @@ impl Kernel for V3 {
     }
 
     #[inline(always)]
-    fn cross_triangles(self, leaf: &Leaf, ray: &Ray, reach: f32) -> Option<(f32, usize)> {
+    fn cross_triangles(self, leaves: &[Leaf], ray: &Ray, reach: f32) -> Option<Hit> {
         let avx = self.avx;
-        let zero = avx._mm256_setzero_ps();
+        let (zero, one) = (avx._mm256_setzero_ps(), avx._mm256_set1_ps(1.0));
         let (origin, direction) = (splat(self, ray.origin), splat(self, ray.direction));
-        let height = value(self, &leaf.plane, origin, cast(leaf.plane[3]));
-        let approach = avx._mm256_sub_ps(zero, value(self, &leaf.plane, direction, zero));
-        let distance = avx._mm256_div_ps(height, approach);
-        let point = [
-            self.fma._mm256_fmadd_ps(distance, direction[0], origin[0]),
-            self.fma._mm256_fmadd_ps(distance, direction[1], origin[1]),
-            self.fma._mm256_fmadd_ps(distance, direction[2], origin[2]),
-        ];
-        let u = value(self, &leaf.u, point, cast(leaf.u[3]));
-        let v = value(self, &leaf.v, point, cast(leaf.v[3]));
-        let is_in_reach = avx._mm256_and_ps(
-            avx._mm256_cmp_ps::<_CMP_GT_OQ>(distance, zero),
-            avx._mm256_cmp_ps::<_CMP_LT_OQ>(distance, avx._mm256_set1_ps(reach)),
-        );
-        let is_inside = avx._mm256_and_ps(
-            avx._mm256_cmp_ps::<_CMP_GE_OQ>(avx._mm256_min_ps(u, v), zero),
-            avx._mm256_cmp_ps::<_CMP_LE_OQ>(avx._mm256_add_ps(u, v), avx._mm256_set1_ps(1.0)),
-        );
-        let is_hit = avx._mm256_and_ps(is_in_reach, is_inside);
-        if avx._mm256_movemask_ps(is_hit) == 0 {
+        let (mut nearest, mut triangles, mut has_hit) = (avx._mm256_set1_ps(reach), zero, zero);
+        for leaf in leaves {
+            let height = value(self, &leaf.plane, origin, cast(leaf.plane[3]));
+            let approach = avx._mm256_sub_ps(zero, value(self, &leaf.plane, direction, zero));
+            let distance = avx._mm256_div_ps(height, approach);
+            let point = [
+                self.fma._mm256_fmadd_ps(distance, direction[0], origin[0]),
+                self.fma._mm256_fmadd_ps(distance, direction[1], origin[1]),
+                self.fma._mm256_fmadd_ps(distance, direction[2], origin[2]),
+            ];
+            let u = value(self, &leaf.u, point, cast(leaf.u[3]));
+            let v = value(self, &leaf.v, point, cast(leaf.v[3]));
+            let is_nearer = avx._mm256_and_ps(
+                avx._mm256_cmp_ps::<_CMP_GT_OQ>(distance, zero),
+                avx._mm256_cmp_ps::<_CMP_LT_OQ>(distance, nearest),
+            );
+            let is_inside = avx._mm256_and_ps(
+                avx._mm256_cmp_ps::<_CMP_GE_OQ>(avx._mm256_min_ps(u, v), zero),
+                avx._mm256_cmp_ps::<_CMP_LE_OQ>(avx._mm256_add_ps(u, v), one),
+            );
+            let is_hit = avx._mm256_and_ps(is_nearer, is_inside);
+            nearest = avx._mm256_blendv_ps(nearest, distance, is_hit);
+            triangles = avx._mm256_blendv_ps(triangles, cast(leaf.triangles), is_hit);
+            has_hit = avx._mm256_or_ps(has_hit, is_hit);
+        }
+        if avx._mm256_movemask_ps(has_hit) == 0 {
             return None;
         }
-        let distance = avx._mm256_blendv_ps(avx._mm256_set1_ps(f32::INFINITY), distance, is_hit);
-        let least = avx._mm256_min_ps(distance, avx._mm256_permute_ps::<0b10_11_00_01>(distance));
+        let least = avx._mm256_min_ps(nearest, avx._mm256_permute_ps::<0b10_11_00_01>(nearest));
         let least = avx._mm256_min_ps(least, avx._mm256_permute_ps::<0b01_00_11_10>(least));
         let least = avx._mm256_min_ps(least, avx._mm256_permute2f128_ps::<1>(least, least));
-        let lanes = avx._mm256_movemask_ps(avx._mm256_cmp_ps::<_CMP_LE_OQ>(distance, least));
-        Some((avx._mm256_cvtss_f32(least), lanes.trailing_zeros() as usize))
+        let lane = avx._mm256_movemask_ps(avx._mm256_cmp_ps::<_CMP_LE_OQ>(nearest, least)).trailing_zeros() as usize;
+        Some(Hit { distance: avx._mm256_cvtss_f32(least), triangle: cast::<_, [u32; WIDTH]>(triangles)[lane % WIDTH] })
     }
 }
 

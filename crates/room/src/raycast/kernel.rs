@@ -1,6 +1,8 @@
 //! One ray against eight boxes or eight triangles, in plain code.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
+
+use super::Hit;
 
 pub const WIDTH: usize = 8;
 pub type Lanes = [f32; WIDTH];
@@ -38,7 +40,7 @@ impl Ray {
     #[inline(always)]
     pub fn new(origin: Vec3, direction: Vec3) -> Self {
         // An infinite inverse would give 0 × ∞ for a ray that runs in a face of a box.
-        let inverse = glam::Vec3A::from(direction).recip().clamp(glam::Vec3A::splat(-1e30), glam::Vec3A::splat(1e30));
+        let inverse = Vec3A::from(direction).recip().clamp(Vec3A::splat(-1e30), Vec3A::splat(1e30));
         let signs = inverse.is_negative_bitmask() as usize;
         let near_face = [signs & 1, signs >> 1 & 1, signs >> 2 & 1];
         Self { origin: origin.into(), direction: direction.into(), inverse: inverse.into(), near_face }
@@ -49,8 +51,8 @@ pub trait Kernel: Copy {
     /// A bit for each box that the ray enters within `reach`, and the distances at which it does.
     fn enter_boxes(self, node: &Node, ray: &Ray, reach: f32) -> (u32, Lanes);
 
-    /// The distance and the lane of the nearest triangle that the ray crosses within `reach`.
-    fn cross_triangles(self, leaf: &Leaf, ray: &Ray, reach: f32) -> Option<(f32, usize)>;
+    /// The nearest triangle that the ray crosses within `reach`.
+    fn cross_triangles(self, leaves: &[Leaf], ray: &Ray, reach: f32) -> Option<Hit>;
 }
 
 #[derive(Clone, Copy)]
@@ -71,16 +73,28 @@ impl Kernel for Plain {
     }
 
     #[inline(always)]
-    fn cross_triangles(self, leaf: &Leaf, ray: &Ray, reach: f32) -> Option<(f32, usize)> {
-        let distances: Lanes = std::array::from_fn(|lane| {
-            let slope = |f: &Affine, [x, y, z]: [f32; 3]| f[0][lane] * x + f[1][lane] * y + f[2][lane] * z;
-            let value = |f: &Affine, point| slope(f, point) + f[3][lane];
-            let distance = -value(&leaf.plane, ray.origin) / slope(&leaf.plane, ray.direction);
-            let point = [0, 1, 2].map(|axis| ray.origin[axis] + distance * ray.direction[axis]);
-            let (u, v) = (value(&leaf.u, point), value(&leaf.v, point));
-            if (distance > 0.0) & (u >= 0.0) & (v >= 0.0) & (u + v <= 1.0) { distance } else { f32::INFINITY }
-        });
-        let nearest = distances.into_iter().zip(0..).reduce(|best, other| if other.0 < best.0 { other } else { best });
-        nearest.filter(|&(distance, _)| distance < reach)
+    fn cross_triangles(self, leaves: &[Leaf], ray: &Ray, reach: f32) -> Option<Hit> {
+        let mut nearest: Option<Hit> = None;
+        for leaf in leaves {
+            for (distance, triangle) in distances(leaf, ray).into_iter().zip(leaf.triangles) {
+                if distance < nearest.map_or(reach, |hit| hit.distance) {
+                    nearest = Some(Hit { distance, triangle });
+                }
+            }
+        }
+        nearest
     }
+}
+
+/// Infinite where the ray misses.
+#[inline(always)]
+fn distances(leaf: &Leaf, ray: &Ray) -> Lanes {
+    std::array::from_fn(|lane| {
+        let slope = |f: &Affine, [x, y, z]: [f32; 3]| f[0][lane] * x + f[1][lane] * y + f[2][lane] * z;
+        let value = |f: &Affine, point| slope(f, point) + f[3][lane];
+        let distance = -value(&leaf.plane, ray.origin) / slope(&leaf.plane, ray.direction);
+        let point = [0, 1, 2].map(|axis| ray.origin[axis] + distance * ray.direction[axis]);
+        let (u, v) = (value(&leaf.u, point), value(&leaf.v, point));
+        if (distance > 0.0) & (u >= 0.0) & (v >= 0.0) & (u + v <= 1.0) { distance } else { f32::INFINITY }
+    })
 }

@@ -18,6 +18,8 @@ use crate::Mesh;
 const END_MARGIN_M: f32 = 1e-4;
 /// Marks a link that leads to a leaf, not to a node.
 const LEAF_FLAG: u32 = 1 << 31;
+/// Trying this many leaves takes less time than the wrong guesses that the processor makes on the way through boxes.
+const MOST_LEAVES_UNSORTED: usize = 5;
 /// No leaf lies deeper: see `build`.
 const MAX_DEPTH: usize = 32;
 
@@ -91,10 +93,12 @@ impl Bvh {
     ) -> Option<Hit> {
         let ray = Ray::new(origin - self.centre, direction);
         let mut reach = reach.min(f32::MAX);
+        if self.leaves.len() <= MOST_LEAVES_UNSORTED {
+            return kernel.cross_triangles(&self.leaves, &ray, reach);
+        }
         let mut hit = None;
         let mut pending = Pending::new();
-        // A root with one leaf would only repeat what the leaf finds.
-        let mut link = if self.leaves.len() == 1 { LEAF_FLAG } else { 0 };
+        let mut link = 0;
         loop {
             if link & LEAF_FLAG == 0 {
                 let node = &self.nodes[link as usize];
@@ -117,13 +121,12 @@ impl Bvh {
                     continue;
                 }
             } else {
-                let leaf = &self.leaves[(link & !LEAF_FLAG) as usize];
-                if let Some((distance, lane)) = kernel.cross_triangles(leaf, &ray, reach) {
-                    hit = Some(Hit { distance, triangle: leaf.triangles[lane % WIDTH] });
+                let leaf = std::slice::from_ref(&self.leaves[(link & !LEAF_FLAG) as usize]);
+                if let Some(nearer) = kernel.cross_triangles(leaf, &ray, reach) {
+                    (hit, reach) = (Some(nearer), nearer.distance);
                     if ANY_HIT {
                         return hit;
                     }
-                    reach = distance;
                 }
             }
             match pending.pop_within(reach) {
