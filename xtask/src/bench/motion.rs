@@ -1,6 +1,149 @@
-use crate::figures::Figures;
-use crate::workshop::Workshop;
+//! The cost of moving sources: in the block renderer alone, and in the whole of `auralize`.
 
-pub fn measure(_: &Workshop, _: &mut Figures) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use std::f32::consts::TAU;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use glam::{Quat, Vec3};
+use panaural::acoustics::{self, Simulator, Source};
+use panaural::room::Room;
+use panaural::signal::{Audio, SampleFormat, WavWriter};
+use panaural::spatial::Microphone;
+use panaural::spatial::block::{BlockRenderer, Settings, TailMaker};
+
+use crate::figures::Figures;
+use crate::workshop::{Usage, Workshop, run};
+
+const ROOM: &str = "format = 1\nt30_s = 1.0\n[geometry]\nshoebox = [10.0, 8.0, 4.0]\n";
+const SOURCES: usize = 16;
+const WALK_M_PER_S: f32 = 1.4;
+const LENGTH_S: usize = 8;
+/// About as often as `auralize` renews arrivals and tails at a walk. Every source is always in a cross-fade.
+const GLIDE_BLOCKS: usize = 8;
+const FADE_BLOCKS: usize = 96;
+
+pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()> {
+    let room = workshop.scratch("motion.toml");
+    std::fs::write(&room, ROOM)?;
+    let mut loads = block_loads(&Room::load(&room)?)?;
+    let title = "16 moving binaural sources in a 1 s room, blocks of 256";
+    figures.at_most(title, loads.iter().sum::<f64>() / loads.len() as f64, 0.25, "of a core");
+    loads.sort_by(f64::total_cmp);
+    figures.note("the slowest of those blocks", loads[loads.len() - 1], "of its duration");
+
+    let auralize = Auralize { workshop, command: workshop.panaural()?, room };
+    let whole = auralize.run(LENGTH_S, Some(SOURCES), 48_000)?;
+    figures.note("the same in `auralize`, with the simulation", whole.cpu_s / LENGTH_S as f64, "of a core");
+    if !workshop.quick {
+        // A low rate keeps the files small. The length of a recording matters as much at any rate.
+        for (kind, moving) in [("standing", None), ("moving", Some(1))] {
+            let (minute, hour) = (auralize.run(60, moving, 8_000)?, auralize.run(3_600, moving, 8_000)?);
+            figures.note(&format!("memory for a minute, {kind}"), minute.peak_mb, "MB");
+            figures.at_most(&format!("memory for an hour, {kind}"), hour.peak_mb / minute.peak_mb, 1.1, "of that");
+        }
+    }
+    Ok(())
+}
+
+/// Each source walks round a circle of its own.
+fn source_at(source: usize, time_s: f32) -> Vec3 {
+    let (radius, start) = (1.8 + 0.1 * source as f32, TAU * 0.38 * source as f32);
+    let angle = start + WALK_M_PER_S * time_s / radius;
+    Vec3::new(5.0 + radius * angle.cos(), 4.0 + radius * angle.sin(), 1.0 + 0.05 * source as f32)
+}
+
+/// The listener sways about the middle, and looks from side to side. Returns the position and the yaw.
+fn listener_at(time_s: f32) -> (Vec3, f32) {
+    (Vec3::new(5.0 + (0.5 * time_s).sin(), 4.2, 1.6), (1.3 * time_s).sin())
+}
+
+/// The CPU time that an audio thread spends on each block, as a share of the block's duration.
+fn block_loads(room: &Room) -> anyhow::Result<Vec<f64>> {
+    let simulator = Simulator::new(room, acoustics::Settings::default())?;
+    let (microphone, settings) = (Microphone::named("binaural").expect("it is built in"), Settings::default());
+    let mut renderer = BlockRenderer::new(&microphone, settings, SOURCES);
+    let maker = TailMaker::new(&microphone, settings, Quat::IDENTITY, 0);
+    let frames = settings.block_frames;
+    let block_s = frames as f32 / settings.rate as f32;
+    let (mut random, mut ears) = (fastrand::Rng::with_seed(0), vec![vec![0.0; frames]; 2]);
+
+    let load = |block: usize| {
+        let after = |blocks: usize| (block + blocks) as f32 * block_s;
+        let arrivals = |source| {
+            simulator
+                .arrivals(&Source::omni(source_at(source, after(GLIDE_BLOCKS))), listener_at(after(GLIDE_BLOCKS)).0)
+        };
+        let tail = |source| {
+            let (listener, yaw) = listener_at(after(FADE_BLOCKS));
+            let field = simulator.trace(&Source::omni(source_at(source, after(FADE_BLOCKS)))).field_at(listener);
+            maker.make(&field, Quat::from_rotation_z(yaw))
+        };
+        let arrivals: Vec<_> = (0..SOURCES).filter(|_| block.is_multiple_of(GLIDE_BLOCKS)).map(arrivals).collect();
+        let mut tails: Vec<_> =
+            (0..SOURCES).map(|source| (!renderer.is_fading(source)).then(|| tail(source))).collect();
+        let inputs: Vec<Vec<f32>> = (0..SOURCES).map(|_| (0..frames).map(|_| random.f32() - 0.5).collect()).collect();
+
+        let started = thread_cpu_s();
+        for (source, slot) in tails.iter_mut().enumerate() {
+            *slot = slot.take().and_then(|tail| renderer.fade_to(source, tail, FADE_BLOCKS * frames));
+        }
+        for (source, arrivals) in arrivals.iter().enumerate() {
+            renderer.glide_to(source, arrivals, GLIDE_BLOCKS * frames);
+        }
+        renderer.turn_to(Quat::from_rotation_z(listener_at(after(1)).1));
+        renderer.render(&inputs, &mut ears);
+        (thread_cpu_s() - started) / f64::from(block_s)
+    };
+    Ok((0..(LENGTH_S as f32 / block_s) as usize).map(load).collect())
+}
+
+fn thread_cpu_s() -> f64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer outlives the call.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
+}
+
+struct Auralize<'a> {
+    workshop: &'a Workshop,
+    command: PathBuf,
+    room: PathBuf,
+}
+
+impl Auralize<'_> {
+    /// Plays noise from one standing source, or from a number of moving ones.
+    fn run(&self, length_s: usize, moving: Option<usize>, rate: u32) -> anyhow::Result<Usage> {
+        let [dry, paths, output] = ["dry.wav", "paths.csv", "wet.wav"].map(|name| self.workshop.scratch(name));
+        write_noise(&dry, length_s, rate)?;
+        let mut command = Command::new(&self.command);
+        command.arg("auralize").arg(&self.room).args(vec![&dry; moving.unwrap_or(1)]);
+        if let Some(sources) = moving {
+            std::fs::write(&paths, paths_table(sources, length_s)?)?;
+            command.arg("--paths").arg(&paths);
+        }
+        run(command.args(["--rate", &rate.to_string(), "-o"]).arg(output).stderr(std::process::Stdio::null()))
+    }
+}
+
+fn write_noise(path: &Path, length_s: usize, rate: u32) -> anyhow::Result<()> {
+    let mut writer = WavWriter::create(path, rate, 1, SampleFormat::Int16)?;
+    let mut random = fastrand::Rng::with_seed(0);
+    for _ in 0..length_s {
+        writer.write(&Audio::mono(rate, (0..rate).map(|_| random.f32() - 0.5).collect()))?;
+    }
+    Ok(writer.finish()?)
+}
+
+fn paths_table(sources: usize, length_s: usize) -> anyhow::Result<String> {
+    let mut table = String::from("time_s,name,x,y,z,yaw_deg\n");
+    for time_s in (0..=2 * length_s).map(|step| step as f32 / 2.0) {
+        let (Vec3 { x, y, z }, yaw) = listener_at(time_s);
+        writeln!(table, "{time_s},listener,{x},{y},{z},{}", yaw.to_degrees())?;
+        for source in 0..sources {
+            let Vec3 { x, y, z } = source_at(source, time_s);
+            writeln!(table, "{time_s},{},{x},{y},{z}", source + 1)?;
+        }
+    }
+    Ok(table)
 }
