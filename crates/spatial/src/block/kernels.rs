@@ -2,6 +2,7 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
+use crate::fourier::add_at;
 use crate::sinc::{self, HALF_WIDTH};
 
 /// Four vectors of the widest kind. [`Blend`] reads and writes up to this many frames past the end.
@@ -67,8 +68,10 @@ impl Interpolator {
     pub fn new() -> Self {
         let mut taps = Vec::new();
         let kernel = |phase: usize| {
-            sinc::delay(&[1.0], phase as f64 / PHASES as f64, HALF_WIDTH, &mut taps);
-            std::array::from_fn(|tap| taps[tap])
+            let start = sinc::delay(&[1.0], phase as f64 / PHASES as f64, HALF_WIDTH, &mut taps);
+            let mut kernel = [0.0; TAPS];
+            add_at(&mut kernel, start + HALF_WIDTH as isize - 1, &taps);
+            kernel
         };
         Self { kernels: (0..PHASES).map(kernel).collect() }
     }
