@@ -1,0 +1,118 @@
+//! Openings and windows: the rectangles of wall that the camera sees through.
+
+use std::ops::Range;
+
+use glam::{Vec2, Vec3};
+use panaural_room::Class;
+
+use crate::outline::{Edge, Outline};
+use crate::sight::{Seen, Sight};
+
+const CELL_M: f32 = 0.08;
+/// What lies less far behind a wall is a recess, or an error.
+const BEYOND_M: f32 = 0.25;
+const LEAST_SIZE_M: Vec2 = Vec2::new(0.55, 0.6);
+/// A rectangle takes in cells of which nothing is known only as far as this cost allows.
+const UNKNOWN_COST: f32 = 0.15;
+const LEAST_MEAN_SCORE: f32 = 0.4;
+const LOWEST_LINTEL_M: f32 = 1.6;
+/// Daylight is nearly white in a photo, and this much lighter than the wall around it.
+const DAYLIGHT: f32 = 0.88;
+const DAYLIGHT_OVER_WALL: f32 = 0.12;
+
+#[derive(Clone, Debug)]
+pub struct Aperture {
+    /// [`Class::Opening`] or [`Class::Window`].
+    pub class: Class,
+    /// An index into the outline's edges.
+    pub wall: usize,
+    pub along: Range<f32>,
+    pub heights: Range<f32>,
+}
+
+pub(crate) fn find_apertures(sight: &Sight, outline: &Outline) -> Vec<Aperture> {
+    // A wall that faces away, or nearly so, was guessed and not seen.
+    let faces_camera =
+        |(_, edge): &(usize, Edge)| edge.inward().dot(-edge.point(edge.length() / 2.0).normalize()) > 0.15;
+    outline.edges().enumerate().filter(faces_camera).flat_map(|(wall, edge)| in_wall(sight, wall, edge)).collect()
+}
+
+fn in_wall(sight: &Sight, wall: usize, edge: Edge) -> Vec<Aperture> {
+    let size = Vec2::new(edge.length(), sight.storey.height());
+    let counts = (size / CELL_M).ceil().min(Vec2::new(300.0, 80.0));
+    let cell = size / counts;
+    let centre =
+        |column: usize, row: usize| edge.point((column as f32 + 0.5) * cell.x).extend((row as f32 + 0.5) * cell.y);
+    let cells: Vec<Vec<Vec3>> =
+        (0..counts.x as usize).map(|column| (0..counts.y as usize).map(|row| centre(column, row)).collect()).collect();
+    let lightness = |point: Vec3| sight.colour(sight.ray_to(point)).map_or(0.0, |colour| colour.element_sum() / 3.0);
+    let mut lightnesses: Vec<f32> = cells.iter().flatten().map(|&point| lightness(point)).collect();
+    lightnesses.sort_by(f32::total_cmp);
+    let daylight = DAYLIGHT.max(lightnesses[lightnesses.len() / 2] + DAYLIGHT_OVER_WALL);
+    let score = |&point: &Vec3| match sight.seen(point, BEYOND_M) {
+        Seen::Free => 1.0,
+        _ if lightness(point) > daylight => 1.0,
+        Seen::Surface => -1.0,
+        Seen::Hidden | Seen::Unknown => -UNKNOWN_COST,
+    };
+    let mut scores: Vec<Vec<f32>> = cells.iter().map(|column| column.iter().map(score).collect()).collect();
+
+    let mut apertures = Vec::new();
+    loop {
+        let (sum, columns, rows) = best_rectangle(&scores);
+        if sum * cell.element_product() < LEAST_MEAN_SCORE * LEAST_SIZE_M.element_product() {
+            return apertures;
+        }
+        let in_metres = |cells: &Range<usize>, size: f32| cells.start as f32 * size..cells.end as f32 * size;
+        let (along, heights) = (in_metres(&columns, cell.x), in_metres(&rows, cell.y));
+        let extent = Vec2::new(along.end - along.start, heights.end - heights.start);
+        let is_clear = extent.cmpge(LEAST_SIZE_M).all() && sum > LEAST_MEAN_SCORE * (columns.len() * rows.len()) as f32;
+        if is_clear && heights.end > LOWEST_LINTEL_M && floor_goes_on(sight, edge, &along) {
+            apertures.push(Aperture { class: Class::Opening, wall, along, heights: 0.0..heights.end });
+        } else if is_clear && heights.end > 1.0 {
+            apertures.push(Aperture { class: Class::Window, wall, along, heights });
+        }
+        // One to a column, so that a wall splits into upright strips.
+        scores[columns].iter_mut().for_each(|column| column.fill(f32::MIN / 1e6));
+    }
+}
+
+/// Kadane's search for the rectangle of greatest sum: that sum, its columns and its rows.
+fn best_rectangle(scores: &[Vec<f32>]) -> (f32, Range<usize>, Range<usize>) {
+    let mut best = (0.0, 0..0, 0..0);
+    for bottom in 0..scores[0].len() {
+        let mut strips = vec![0.0; scores.len()];
+        for top in bottom..scores[0].len() {
+            let (mut sum, mut first) = (0.0, 0);
+            for (column, strip) in strips.iter_mut().enumerate() {
+                *strip += scores[column][top];
+                if sum <= 0.0 {
+                    (sum, first) = (0.0, column);
+                }
+                sum += *strip;
+                if sum > best.0 {
+                    best = (sum, first..column + 1, bottom..top + 1);
+                }
+            }
+        }
+    }
+    best
+}
+
+/// Whether the floor shows behind the wall, as it does through a doorway and not through a window or in wrong depth.
+fn floor_goes_on(sight: &Sight, edge: Edge, along: &Range<f32>) -> bool {
+    let (mut floor, mut other) = (0, 0);
+    for step in 0..200 {
+        let threshold = edge.point(along.start + (along.end - along.start) * ((step % 20) as f32 + 0.5) / 20.0);
+        let behind =
+            threshold + threshold.normalize() * (0.3 + 0.07 * (step / 20) as f32) * (1.0 + threshold.length() / 4.0);
+        let sample = sight.cloud.toward(sight.ray_to(behind.extend(0.0)));
+        let past_wall = -edge.inward().dot(sample.point.truncate() - edge.from);
+        let tolerance = sight.storey.tolerance(threshold.length());
+        if sample.weight > 0.0 && past_wall > -BEYOND_M - tolerance {
+            let is_floor = past_wall > 0.1 + tolerance && (sight.storey.exit(sample.point) - 1.0).abs() < 0.07;
+            *(if is_floor { &mut floor } else { &mut other }) += 1;
+        }
+    }
+    floor >= 15 && floor > other
+}

@@ -1,0 +1,86 @@
+//! The walls and pillars behind the furniture.
+
+mod chain;
+mod corners;
+mod evidence;
+mod run;
+mod simplify;
+
+use glam::Vec2;
+
+use self::evidence::{COLUMNS, Evidence};
+use self::run::{Run, main_axis};
+use self::simplify::Ring;
+use crate::ScanError;
+use crate::outline::Outline;
+use crate::sight::Sight;
+
+/// The room in plan, around the camera.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub outline: Outline,
+    pub pillars: Vec<Pillar>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pillar {
+    pub centre: Vec2,
+    pub size: Vec2,
+    pub yaw: f32,
+}
+
+pub(crate) fn find_layout(sight: &Sight) -> Result<Layout, ScanError> {
+    let (evidence, storey) = (&Evidence::gather(sight), &sight.storey);
+    let fitted = |runs: &[Run]| runs.iter().map(|run| run.fitted(evidence, storey)).collect::<Vec<_>>();
+
+    // A first chain, with no direction favoured, finds the room's axis and a sure wall on which to start the second.
+    let rough = chain::cheapest_chain(evidence, 0, None);
+    let start =
+        rough.iter().max_by(|a, b| a.columns().total_cmp(&b.columns())).map_or(0.0, |run| (run.from + run.to) / 2.0);
+    let rough_axis = main_axis(&fitted(&rough));
+    let chain = chain::cheapest_chain(evidence, start as usize % COLUMNS, Some(rough_axis));
+
+    let free = fitted(&chain);
+    let axis = main_axis(&free);
+    let squared = |(run, free): (&Run, Run)| {
+        run.on_axis(axis).or(free.on_axis(axis)).map_or(free, |run| run.shifted(evidence, storey))
+    };
+    let mut ring = Ring { runs: chain.iter().zip(free).map(squared).collect(), pillars: Vec::new(), evidence, storey };
+    ring.simplify();
+
+    let outline = corners::close(&ring.runs);
+    if ring.runs.len() < 3 || !outline.is_simple() || !outline.contains(Vec2::ZERO) {
+        return Err(ScanError::NoWalls);
+    }
+    ring.pillars.retain(|pillar| outline.contains(pillar.centre));
+    Ok(Layout { outline, pillars: ring.pillars })
+}
+
+impl Layout {
+    /// The least turn about the camera that lays the longest wall along the x axis.
+    pub(crate) fn squaring_yaw(&self) -> f32 {
+        let longest = self.outline.edges().max_by(|a, b| a.length().total_cmp(&b.length()));
+        let along = longest.map_or(Vec2::X, |edge| edge.along());
+        -(along * along.x.signum()).to_angle()
+    }
+
+    /// Turns it about the camera, and starts the outline at the south-west, so that walls are numbered from there.
+    pub(crate) fn turn(&mut self, yaw: f32) {
+        let turn = Vec2::from_angle(yaw);
+        let corners = &mut self.outline.corners;
+        corners.iter_mut().for_each(|corner| *corner = turn.rotate(*corner));
+        let first = (0..corners.len()).min_by(|&a, &b| corners[a].element_sum().total_cmp(&corners[b].element_sum()));
+        corners.rotate_left(first.unwrap_or(0));
+        for pillar in &mut self.pillars {
+            (pillar.centre, pillar.yaw) = (turn.rotate(pillar.centre), pillar.yaw + yaw);
+        }
+    }
+
+    /// The distance to the nearest wall or pillar, negative beyond one.
+    pub(crate) fn clearance(&self, point: Vec2) -> f32 {
+        let to_pillar = |pillar: &Pillar| {
+            (Vec2::from_angle(-pillar.yaw).rotate(point - pillar.centre).abs() - pillar.size / 2.0).max_element()
+        };
+        self.pillars.iter().map(to_pillar).fold(self.outline.clearance(point), f32::min)
+    }
+}

@@ -1,0 +1,93 @@
+//! The polygon of a floor plan.
+
+use glam::Vec2;
+
+/// Anticlockwise.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outline {
+    pub corners: Vec<Vec2>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Edge {
+    pub from: Vec2,
+    pub to: Vec2,
+}
+
+impl Edge {
+    pub fn length(self) -> f32 {
+        self.from.distance(self.to)
+    }
+
+    pub fn along(self) -> Vec2 {
+        (self.to - self.from).normalize()
+    }
+
+    pub fn inward(self) -> Vec2 {
+        self.along().perp()
+    }
+
+    pub fn point(self, along: f32) -> Vec2 {
+        self.from + self.along() * along
+    }
+
+    pub fn nearest(self, point: Vec2) -> Vec2 {
+        self.point((point - self.from).dot(self.along()).clamp(0.0, self.length()))
+    }
+
+    fn crosses(self, other: Edge) -> bool {
+        let straddles = |a: Edge, b: Edge| a.inward().dot(b.from - a.from) * a.inward().dot(b.to - a.from) < 0.0;
+        straddles(self, other) && straddles(other, self)
+    }
+}
+
+impl Outline {
+    /// Leaves out the corners that end an edge shorter than `shortest`, or at which the outline goes straight on or
+    /// straight back.
+    pub fn new(mut corners: Vec<Vec2>, shortest: f32) -> Self {
+        let is_needless = |corners: &[Vec2], at: usize| {
+            let [before, here, after] = [corners.len() - 1, 0, 1].map(|step| corners[(at + step) % corners.len()]);
+            before.distance(here) < shortest
+                || (here - before).normalize().perp_dot((after - here).normalize()).abs() < 0.01
+        };
+        while let Some(at) = (0..corners.len()).find(|&at| corners.len() > 3 && is_needless(&corners, at)) {
+            corners.remove(at);
+        }
+        Self { corners }
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = Edge> + '_ {
+        let count = self.corners.len();
+        (0..count).map(move |at| Edge { from: self.corners[at], to: self.corners[(at + 1) % count] })
+    }
+
+    pub fn is_simple(&self) -> bool {
+        let edges: Vec<Edge> = self.edges().collect();
+        let count = edges.len();
+        (0..count).all(|a| (a + 2..count - usize::from(a == 0)).all(|b| !edges[a].crosses(edges[b])))
+    }
+
+    pub fn contains(&self, point: Vec2) -> bool {
+        let crosses_to_the_right = |edge: &Edge| {
+            (edge.from.y > point.y) != (edge.to.y > point.y)
+                && ((edge.to - edge.from).perp_dot(point - edge.from) > 0.0) == (edge.to.y > edge.from.y)
+        };
+        self.edges().filter(crosses_to_the_right).count() % 2 == 1
+    }
+
+    /// The nearest point on any edge.
+    pub fn nearest(&self, point: Vec2) -> Vec2 {
+        let candidates = self.edges().map(|edge| edge.nearest(point));
+        candidates.min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point))).unwrap_or(point)
+    }
+
+    /// The distance to the nearest edge, negative outside.
+    pub fn clearance(&self, point: Vec2) -> f32 {
+        self.nearest(point).distance(point) * if self.contains(point) { 1.0 } else { -1.0 }
+    }
+
+    /// The least and the greatest corner of the box around it.
+    pub fn bounds(&self) -> (Vec2, Vec2) {
+        self.corners.iter().fold((Vec2::MAX, Vec2::MIN), |(min, max), &corner| (min.min(corner), max.max(corner)))
+    }
+}

@@ -1,0 +1,191 @@
+//! Which way is up, where the floor and ceiling are, and how noisy the depth is. None of it depends on the scale.
+
+use glam::{DMat3, DVec3, Quat, Vec3, vec3};
+
+use crate::ScanError;
+use crate::cloud::{Cloud, Sample};
+
+/// Heights are counted in bins of this ratio.
+const BIN: f32 = 0.01;
+const BINS: usize = 500;
+/// Flatter rays meet mostly walls, and steeper ones the tripod and the blind spots of a vertical pair.
+const SINE_OF_ELEVATION: std::ops::Range<f32> = 0.17..0.93;
+/// A farther level wins over the most prominent one if it has this share of its prominence: a table may fill more of
+/// the view than the floor does.
+const LEAST_PROMINENCE: f32 = 0.35;
+const MOST_TILT_DEG: i32 = 12;
+
+/// The floor and ceiling as the camera sees them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Storey {
+    pub below: f32,
+    pub above: f32,
+    /// The spread of inverse distances on those two planes, in 1/m.
+    noise: f32,
+}
+
+impl Storey {
+    pub fn height(&self) -> f32 {
+        self.below + self.above
+    }
+
+    pub fn scaled(self, factor: f32) -> Self {
+        Self { below: self.below * factor, above: self.above * factor, noise: self.noise / factor }
+    }
+
+    /// How far off its surface a point at this distance may lie. Stereo's error grows with the square of distance.
+    pub fn tolerance(&self, distance: f32) -> f32 {
+        0.025 + distance * (0.01 + (self.noise * distance).min(0.1))
+    }
+
+    /// The share of the way to a point at which its ray meets the floor or ceiling.
+    pub fn exit(&self, point: Vec3) -> f32 {
+        (if point.z > 0.0 { self.above } else { self.below }) / point.z.abs()
+    }
+}
+
+/// The turn that makes the floor and ceiling level.
+pub(crate) fn find_level(cloud: &Cloud) -> Result<Quat, ScanError> {
+    let samples = steep_samples(cloud, 6000);
+    let unit = typical_distance(&samples)?;
+    let tilts = -MOST_TILT_DEG..=MOST_TILT_DEG;
+    let ups =
+        tilts.clone().flat_map(|x| tilts.clone().map(move |y| vec3(x as f32, y as f32, 1f32.to_degrees()).normalize()));
+    let flatness = |up: Vec3| -> f32 {
+        [up, -up].map(|side| prominences(&samples, side, unit).into_iter().fold(0.0, f32::max)).iter().sum()
+    };
+    let (_, mut up) = ups.map(|up| (flatness(up), up)).max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are tilts");
+    let samples = steep_samples(cloud, 60_000);
+    for _ in 0..2 {
+        let planes = [up, -up].map(|side| Some(fit_plane(&samples, side / farthest_level(&samples, side, unit)?)));
+        let [Some((ceiling, ceiling_weight)), Some((floor, floor_weight))] = planes else { break };
+        up = (ceiling.normalize() * ceiling_weight - floor.normalize() * floor_weight).normalize_or(up);
+    }
+    Ok(Quat::from_rotation_arc(up, Vec3::Z))
+}
+
+/// The cloud must be level.
+pub(crate) fn find_storey(cloud: &Cloud) -> Result<Storey, ScanError> {
+    let samples = steep_samples(cloud, 60_000);
+    let unit = typical_distance(&samples)?;
+    let level = |side: Vec3, name| farthest_level(&samples, side, unit).ok_or(ScanError::NoPlane(name));
+    let mut storey = Storey { below: level(-Vec3::Z, "floor")?, above: level(Vec3::Z, "ceiling")?, noise: 0.0 };
+    for _ in 0..2 {
+        storey.below = refine_level(&samples, -Vec3::Z, storey.below, storey.noise);
+        storey.above = refine_level(&samples, Vec3::Z, storey.above, storey.noise);
+        storey.noise = noise_on(&storey, &samples);
+    }
+    Ok(storey)
+}
+
+fn noise_on(storey: &Storey, samples: &[Sample]) -> f32 {
+    let mut errors: Vec<(f32, f32)> = (samples.iter())
+        .filter(|sample| (storey.exit(sample.point) - 1.0).abs() < 0.12)
+        .map(|sample| ((storey.exit(sample.point).recip() - 1.0).abs() / sample.point.length(), sample.weight))
+        .collect();
+    // Twice the median error takes in about five in six of a plane's points.
+    2.0 * weighted_median(&mut errors).unwrap_or(0.0)
+}
+
+fn weighted_median(values: &mut [(f32, f32)]) -> Option<f32> {
+    values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let mut remaining = values.iter().map(|(_, weight)| *weight as f64).sum::<f64>() / 2.0;
+    let middle = values.iter().find(|(_, weight)| {
+        remaining -= *weight as f64;
+        remaining <= 0.0
+    });
+    middle.map(|(value, _)| *value)
+}
+
+/// Tukey's biweight: 1 for no error, falling to 0 at an error of 1.
+pub(crate) fn biweight(error: f32) -> f32 {
+    (1.0 - error * error).max(0.0).powi(2)
+}
+
+fn steep_samples(cloud: &Cloud, about: usize) -> Vec<Sample> {
+    let steep = cloud.known().filter(|sample| SINE_OF_ELEVATION.contains(&sample.point.normalize().z.abs()));
+    let stride = (steep.clone().count() / about) | 1;
+    steep.step_by(stride).copied().collect()
+}
+
+fn typical_distance(samples: &[Sample]) -> Result<f32, ScanError> {
+    let mut distances: Vec<_> = samples.iter().map(|sample| (sample.point.length(), sample.weight)).collect();
+    weighted_median(&mut distances).filter(|_| samples.len() >= 200).ok_or(ScanError::TooLittleDepth)
+}
+
+/// The lowest bin holds heights of this share of the typical distance. What is nearer is the tripod.
+const LOWEST_HEIGHT: f32 = 0.06;
+
+/// For each height along `side`, the share of the samples that lie at it beyond what the heights around it have. Walls
+/// spread evenly over heights, and so drop out.
+fn prominences(samples: &[Sample], side: Vec3, unit: f32) -> Vec<f32> {
+    let mut counts = [0.0; BINS];
+    let mut total = f32::MIN_POSITIVE;
+    for sample in samples.iter().filter(|sample| sample.point.dot(side) > unit * LOWEST_HEIGHT) {
+        let bin = (sample.point.dot(side) / (unit * LOWEST_HEIGHT)).ln() / BIN;
+        if let Some(count) = counts.get_mut(bin as usize) {
+            *count += sample.weight;
+            total += sample.weight;
+        }
+    }
+    let mean = |bin: usize, reach: usize| {
+        counts[bin.saturating_sub(reach)..(bin + reach + 1).min(BINS)].iter().sum::<f32>() / (2 * reach + 1) as f32
+    };
+    (0..BINS).map(|bin| (mean(bin, 1) + mean(bin, 3) - 2.0 * mean(bin, 12)) / total).collect()
+}
+
+fn farthest_level(samples: &[Sample], side: Vec3, unit: f32) -> Option<f32> {
+    let prominences = prominences(samples, side, unit);
+    let highest = prominences.iter().copied().fold(0.0, f32::max);
+    let is_peak = |bin: usize| {
+        prominences[bin.saturating_sub(8)..(bin + 9).min(BINS)].iter().all(|&near| near <= prominences[bin])
+    };
+    let bin = (0..BINS).rfind(|&bin| prominences[bin] > LEAST_PROMINENCE * highest && is_peak(bin))?;
+    Some(unit * LOWEST_HEIGHT * ((bin as f32 + 0.5) * BIN).exp())
+}
+
+const PLANE_TOLERANCE: f32 = 0.05;
+
+fn refine_level(samples: &[Sample], side: Vec3, mut level: f32, noise: f32) -> f32 {
+    for _ in 0..6 {
+        let (mut sum, mut total) = (0.0, f64::MIN_POSITIVE);
+        for sample in samples {
+            let error = level / sample.point.dot(side) - 1.0;
+            // The relative error to expect grows with distance, and toward the poles, where a vertical pair is blind.
+            let expected = level / sample.point.normalize().dot(side);
+            let tolerance = PLANE_TOLERANCE
+                .max(3.0 * noise * expected * sample.point.length() / sample.point.truncate().length())
+                .min(0.2);
+            let weight = sample.weight * biweight(error / tolerance) / tolerance.powi(2);
+            if weight > 0.0 {
+                sum += (weight * error) as f64;
+                total += weight as f64;
+            }
+        }
+        level /= 1.0 + (sum / total) as f32;
+    }
+    level
+}
+
+/// Refines the plane of the points `p` with `plane · p = 1`, by robust least squares on inverse distance. Also returns
+/// the weight of the points on it.
+fn fit_plane(samples: &[Sample], mut plane: Vec3) -> (Vec3, f32) {
+    let mut total = 0.0;
+    for _ in 0..8 {
+        let (mut normal_matrix, mut moments) = (DMat3::ZERO, DVec3::ZERO);
+        total = 0.0;
+        for sample in samples {
+            let weight = sample.weight * biweight((plane.dot(sample.point) - 1.0) / PLANE_TOLERANCE);
+            let (direction, distance) = sample.point.as_dvec3().normalize_and_length();
+            let weighted = direction * weight as f64;
+            normal_matrix += DMat3::from_cols(weighted * direction.x, weighted * direction.y, weighted * direction.z);
+            moments += weighted / distance;
+            total += weight;
+        }
+        let fitted = (normal_matrix.inverse() * moments).as_vec3();
+        if fitted.is_finite() {
+            plane = fitted;
+        }
+    }
+    (plane, total)
+}
