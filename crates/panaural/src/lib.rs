@@ -7,6 +7,7 @@ pub mod output;
 pub mod photos;
 pub mod report;
 pub mod response;
+pub mod scanning;
 
 pub use panaural_acoustics as acoustics;
 pub use panaural_depth as depth;

@@ -1,6 +1,27 @@
-use crate::figures::Figures;
-use crate::workshop::Workshop;
+//! Time and memory of the whole `scan` command on a large pair.
 
-pub fn measure(_: &Workshop, _: &mut Figures) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use std::process::Command;
+
+use panaural::panorama::resize;
+use panaural::staging::{Flaws, Shot, Stage};
+
+use crate::figures::Figures;
+use crate::workshop::{Workshop, run};
+
+const WIDTH: u32 = 5376;
+
+pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()> {
+    // Rendered at half the size: a process starts with its parent's peak memory, which must stay below the scan's.
+    let shot = Shot { width: WIDTH / 2, baseline_m: 0.2, flaws: Flaws::pole(), seed: 1000 };
+    let pair = Stage::from_seed(shot.seed).photograph(&shot);
+    let photos = ["scan_top.jpg", "scan_bottom.jpg"].map(|name| workshop.scratch(name));
+    for (photo, path) in [&pair.top, &pair.bottom].into_iter().zip(&photos) {
+        resize(photo, WIDTH, WIDTH / 2).save(path)?;
+    }
+    let mut command = Command::new(workshop.panaural()?);
+    let usage =
+        run(command.arg("scan").args(photos).args(["--baseline", "0.2", "-o"]).arg(workshop.scratch("large.room")))?;
+    figures.at_most("scan of a 5376 × 2688 pair: memory", usage.peak_mb, 2000.0, "MB");
+    figures.note("scan of a 5376 × 2688 pair: CPU time", usage.cpu_s, "s");
+    Ok(())
 }

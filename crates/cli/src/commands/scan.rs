@@ -1,8 +1,76 @@
+use std::path::{Path, PathBuf};
+
+use panaural::scan::{MaterialTable, ScanOptions};
+use panaural::scanning::{DEPTH_PICTURE, Input, OVERLAY_PICTURE, PLAN_PICTURE, scan_to_folder};
+
+use super::info;
 use crate::terminal::Terminal;
 
+/// Turn two 360° photos, or a depth panorama, into a room
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(
+    group = clap::ArgGroup::new("scale").args(["baseline", "height", "depth"]).required(true).multiple(true),
+    after_help = "Examples:
+  panaural scan top.jpg bottom.jpg --baseline 0.2 -o office.room
+  panaural scan top.jpg bottom.jpg --height 2.65 -o office.room
+  panaural scan photo.jpg --depth depth.npy -o office.room"
+)]
+pub struct Args {
+    /// The upper panorama, or one picture that holds both; with --depth, the photo that goes with it
+    #[arg(required_unless_present = "depth")]
+    top: Option<PathBuf>,
+    /// The lower panorama
+    #[arg(conflicts_with = "depth")]
+    bottom: Option<PathBuf>,
+    /// How far the camera was raised between the photos, in metres
+    #[arg(long, value_name = "M", conflicts_with = "depth", allow_negative_numbers = true)]
+    baseline: Option<f32>,
+    /// The taped height from floor to ceiling, in metres, which then sets the scale
+    #[arg(long, value_name = "M", allow_negative_numbers = true)]
+    height: Option<f32>,
+    /// A depth panorama to use in place of a pair: .npy or .exr in metres, or 16-bit .png in millimetres
+    #[arg(long, value_name = "FILE")]
+    depth: Option<PathBuf>,
+    /// How each class of surface gets its material
+    #[arg(long, value_enum, default_value_t = Materials::Typical)]
+    materials: Materials,
+    /// The room's folder
+    #[arg(short, long, value_name = "ROOM")]
+    output: PathBuf,
+    /// Replace the room that is there, with any edits to it
+    #[arg(long)]
+    force: bool,
+}
 
-pub fn run(_: Args, _: &Terminal) -> anyhow::Result<()> {
-    anyhow::bail!("`scan` is not built yet")
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Materials {
+    /// What such surfaces are usually made of
+    Typical,
+    /// Table 1 of Kim et al., which makes most offices far too reverberant
+    Paper,
+}
+
+pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
+    let input = match (args.depth, args.top) {
+        (Some(depth), photo) => Input::Depth { depth, photo },
+        (None, Some(top)) => Input::Pair { top, bottom: args.bottom, baseline_m: args.baseline },
+        (None, None) => unreachable!("the arguments require one of them"),
+    };
+    let materials = match args.materials {
+        Materials::Typical => MaterialTable::Typical,
+        Materials::Paper => MaterialTable::Paper,
+    };
+    let options = ScanOptions { height_m: args.height, materials };
+    let progress = |stage: &str, done| terminal.progress(stage, done);
+    let report = scan_to_folder(&input, &options, &args.output, args.force, &progress)?.report;
+    report.warnings.iter().for_each(|warning| terminal.warn(warning));
+    terminal.result(&report, || format!("{}\n{}", info::render(&report), pictures(&args.output)))
+}
+
+/// Tells which pictures of a room's folder to look at.
+pub fn pictures(room: &Path) -> String {
+    let paths = [PLAN_PICTURE, OVERLAY_PICTURE, DEPTH_PICTURE].map(|name| room.join(name));
+    let lines: Vec<String> =
+        paths.iter().filter(|path| path.exists()).map(|path| format!("  {}\n", path.display())).collect();
+    format!("To see whether the scan worked, look at:\n{}", lines.concat())
 }

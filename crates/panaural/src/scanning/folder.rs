@@ -1,0 +1,123 @@
+//! The folder of a scanned room.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use image::RgbImage;
+use image::codecs::jpeg::JpegEncoder;
+use panaural_depth::{depth_picture, write_depth};
+use panaural_panorama::resize;
+use panaural_room::{ROOM_FILE_NAME, Room};
+use panaural_scan::{Capture, Scan, floor_plan_svg, model_on_photo};
+
+use crate::output::{Draft, OutputError};
+use crate::report::RoomReport;
+
+pub const PLAN_PICTURE: &str = "plan.svg";
+pub const DEPTH_PICTURE: &str = "depth_picture.png";
+pub const OVERLAY_PICTURE: &str = "model_on_photo.jpg";
+const PHOTO: &str = "photo.jpg";
+const DEPTH: &str = "depth.npy";
+/// The room file comes last, so that it never names what is not there yet.
+const FILES: [&str; 7] = [PLAN_PICTURE, DEPTH_PICTURE, OVERLAY_PICTURE, PHOTO, DEPTH, "room.obj", ROOM_FILE_NAME];
+
+/// The most that a headset's texture holds everywhere.
+const WIDEST_PHOTO: u32 = 4096;
+const JPEG_QUALITY: u8 = 90;
+
+#[derive(Debug, thiserror::Error)]
+pub enum FolderError {
+    #[error("{} is a room already, and may have been edited; choose another name, or replace it with --force", .0.display())]
+    Exists(PathBuf),
+    #[error("{} exists and is not a room's folder; choose another name", .0.display())]
+    NotRoom(PathBuf),
+    #[error("{} is an input, and the new room would replace it; choose another name for the room", .0.display())]
+    HoldsInput(PathBuf),
+    #[error(transparent)]
+    Output(#[from] OutputError),
+}
+
+pub(super) struct RoomFolder {
+    draft: Draft,
+    destination: PathBuf,
+    replace: bool,
+}
+
+/// Makes the room's camera point at the files that [`RoomFolder::write`] stores.
+pub(super) fn name_pictures(room: &mut Room, has_photo: bool) {
+    if let Some(camera) = &mut room.camera {
+        (camera.photo, camera.depth) = (has_photo.then(|| PHOTO.into()), Some(DEPTH.into()));
+    }
+}
+
+impl RoomFolder {
+    /// Refuses before the long work what would be refused after it.
+    pub fn claim(destination: &Path, replace: bool, inputs: &[&Path]) -> Result<Self, FolderError> {
+        is_replacing(destination, replace)?;
+        let replaced: Vec<PathBuf> =
+            FILES.iter().filter_map(|name| destination.join(name).canonicalize().ok()).collect();
+        if let Some(input) = inputs.iter().find(|input| input.canonicalize().is_ok_and(|path| replaced.contains(&path)))
+        {
+            return Err(FolderError::HoldsInput(input.to_path_buf()));
+        }
+        Ok(Self { draft: Draft::new(destination)?, destination: destination.to_owned(), replace })
+    }
+
+    pub fn write(self, scan: &Scan, report: &RoomReport, capture: Capture) -> Result<(), FolderError> {
+        let failed = |source| OutputError { path: self.destination.clone(), source };
+        write_files(self.draft.path(), scan, report, capture).map_err(failed)?;
+        if is_replacing(&self.destination, self.replace)? {
+            Ok(replace_files(self.draft.path(), &self.destination).map_err(failed)?)
+        } else {
+            Ok(self.draft.finish()?)
+        }
+    }
+}
+
+/// Whether there are files at the destination. It is an error unless they are a room that may be replaced.
+fn is_replacing(destination: &Path, replace: bool) -> Result<bool, FolderError> {
+    let is_empty = || fs::read_dir(destination).is_ok_and(|mut entries| entries.next().is_none());
+    match destination.join(ROOM_FILE_NAME).exists() {
+        true if replace => Ok(true),
+        true => Err(FolderError::Exists(destination.to_owned())),
+        false if !destination.exists() || is_empty() => Ok(false),
+        false => Err(FolderError::NotRoom(destination.to_owned())),
+    }
+}
+
+fn write_files(folder: &Path, scan: &Scan, report: &RoomReport, capture: Capture) -> io::Result<()> {
+    scan.room.save(folder).map_err(io::Error::other)?;
+    let positions = [("source", report.source), ("listener", report.listener)];
+    fs::write(folder.join(PLAN_PICTURE), floor_plan_svg(&scan.model, &positions))?;
+    let mut depth = capture.depth.clone();
+    depth.iter_mut().for_each(|distance| *distance *= scan.scale);
+    write_depth(&depth, &folder.join(DEPTH)).map_err(io::Error::other)?;
+    depth_picture(&depth).save(folder.join(DEPTH_PICTURE)).map_err(io::Error::other)?;
+    if let (Some(photo), Some(camera)) = (capture.photo, &scan.room.camera) {
+        // Encoded anew, so that a room that is passed on holds none of the photo's metadata, such as its location.
+        let width = photo.width().min(WIDEST_PHOTO);
+        let photo = resize(photo, width, width / 2);
+        write_jpeg(&model_on_photo(&scan.room, camera, &photo), &folder.join(OVERLAY_PICTURE))?;
+        write_jpeg(&photo, &folder.join(PHOTO))?;
+    }
+    Ok(())
+}
+
+fn write_jpeg(picture: &RgbImage, path: &Path) -> io::Result<()> {
+    let mut bytes = Vec::new();
+    JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY).encode_image(picture).map_err(io::Error::other)?;
+    fs::write(path, bytes)
+}
+
+/// Replaces what a scan writes, and leaves whatever else people keep in the folder.
+fn replace_files(draft: &Path, destination: &Path) -> io::Result<()> {
+    for name in FILES {
+        match (draft.join(name), destination.join(name)) {
+            (new, old) if new.exists() => fs::rename(new, old)?,
+            (_, old) if name == OVERLAY_PICTURE && old.exists() => fs::remove_file(old)?,
+            _ => {}
+        }
+    }
+    Ok(())
+}

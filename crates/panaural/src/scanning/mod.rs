@@ -1,0 +1,151 @@
+//! From photos, or depth, to a room's folder.
+
+mod folder;
+
+use std::path::{Path, PathBuf};
+
+use image::RgbImage;
+use panaural_depth::{DepthFileError, DepthMap, read_depth};
+use panaural_panorama::{PhotoError, is_panorama, read_panorama};
+use panaural_room::Room;
+use panaural_scan::{Capture, Scan, ScanError, ScanOptions, scan};
+
+pub use self::folder::{DEPTH_PICTURE, FolderError, OVERLAY_PICTURE, PLAN_PICTURE};
+
+use self::folder::RoomFolder;
+use crate::Progress;
+use crate::photos::{PairError, PhotoDepth, depth_from_photos};
+use crate::report::{ReportError, RoomReport};
+
+/// Stands in until a taped height gives the scale.
+const NOMINAL_BASELINE_M: f32 = 0.2;
+/// A baseline that is this far from what the taped height implies was not measured well.
+const BASELINE_DOUBT: f32 = 0.1;
+/// Furnished rooms show about two thirds of their depth on the shell.
+const DOUBTFUL_AGREEMENT: f32 = 0.45;
+const USUAL_HEIGHTS_M: std::ops::Range<f32> = 2.0..15.0;
+
+/// What to scan.
+#[derive(Clone, Debug)]
+pub enum Input {
+    /// Two panoramas above each other; without `bottom`, `top` holds both. Without a baseline, the height must be given.
+    Pair { top: PathBuf, bottom: Option<PathBuf>, baseline_m: Option<f32> },
+    /// A depth panorama from elsewhere.
+    Depth { depth: PathBuf, photo: Option<PathBuf> },
+}
+
+pub struct Scanned {
+    pub room: Room,
+    pub report: RoomReport,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ScanningError {
+    #[error(
+        "photos alone have no scale; give the distance between the cameras with --baseline, or the room's height with --height"
+    )]
+    NoScale,
+    #[error("{} is not a full depth panorama: it has {width} × {height} values; give an equirectangular one, twice as wide as high", path.display())]
+    NotPanorama { path: PathBuf, width: u32, height: u32 },
+    #[error(transparent)]
+    Pair(#[from] PairError),
+    #[error(transparent)]
+    Photo(#[from] PhotoError),
+    #[error(transparent)]
+    Depth(#[from] DepthFileError),
+    #[error(transparent)]
+    Scan(#[from] ScanError),
+    #[error(transparent)]
+    Report(#[from] ReportError),
+    #[error(transparent)]
+    Folder(#[from] FolderError),
+}
+
+/// What the input shows.
+enum Seen {
+    Pair(PhotoDepth),
+    Depth(DepthMap, Option<RgbImage>),
+}
+
+/// Scans, and writes the room with its pictures into `destination`. An existing room is kept unless `replace` is set.
+/// A failure leaves nothing behind.
+pub fn scan_to_folder(
+    input: &Input,
+    options: &ScanOptions,
+    destination: &Path,
+    replace: bool,
+    progress: Progress,
+) -> Result<Scanned, ScanningError> {
+    options.check()?;
+    let folder = RoomFolder::claim(destination, replace, &input.files())?;
+    let seen = input.see(options, &|stage, done| progress(stage, 0.6 * done))?;
+    let capture = match &seen {
+        Seen::Pair(pair) => Capture::of_stereo(&pair.stereo, &pair.photo),
+        Seen::Depth(depth, photo) => Capture::of_depth(depth, photo.as_ref()),
+    };
+    let mut scan = scan(capture, options, &|stage, done| progress(stage, 0.6 + 0.25 * done))?;
+
+    progress("writing the room", 0.85);
+    folder::name_pictures(&mut scan.room, capture.photo.is_some());
+    let mut report = RoomReport::of(&scan.room)?;
+    report.warnings.splice(0..0, doubts(&scan, input, &seen));
+    folder.write(&scan, &report, capture)?;
+    Ok(Scanned { room: scan.room, report })
+}
+
+impl Input {
+    fn files(&self) -> Vec<&Path> {
+        let (Input::Pair { top: first, bottom: second, .. } | Input::Depth { depth: first, photo: second }) = self;
+        [Some(first.as_path()), second.as_deref()].into_iter().flatten().collect()
+    }
+
+    fn see(&self, options: &ScanOptions, progress: Progress) -> Result<Seen, ScanningError> {
+        match self {
+            Input::Pair { top, bottom, baseline_m } => {
+                let baseline_m =
+                    baseline_m.or(options.height_m.map(|_| NOMINAL_BASELINE_M)).ok_or(ScanningError::NoScale)?;
+                Ok(Seen::Pair(depth_from_photos(top, bottom.as_deref(), baseline_m, progress)?))
+            }
+            Input::Depth { depth: path, photo } => {
+                progress("reading the depth", 0.0);
+                let depth = read_depth(path)?;
+                let (width, height) = depth.dimensions();
+                if !is_panorama(width, height) {
+                    return Err(ScanningError::NotPanorama { path: path.clone(), width, height });
+                }
+                Ok(Seen::Depth(depth, photo.as_deref().map(read_panorama).transpose()?))
+            }
+        }
+    }
+}
+
+fn doubts(scan: &Scan, input: &Input, seen: &Seen) -> Vec<String> {
+    let mut doubts = Vec::new();
+    if matches!(seen, Seen::Pair(pair) if pair.stereo.is_swapped) {
+        doubts.push(
+            "the first photo is the lower one; the room is right all the same, with that one as its camera".into(),
+        );
+    }
+    if let Input::Pair { baseline_m: Some(given), .. } = input
+        && (scan.scale - 1.0).abs() > BASELINE_DOUBT
+    {
+        doubts.push(format!(
+            "the height implies a baseline of {:.3} m, not {given} m; the height was used",
+            given * scan.scale
+        ));
+    }
+    if scan.scale == 1.0 && !USUAL_HEIGHTS_M.contains(&scan.model.height_m) {
+        doubts.push(format!(
+            "the room comes out {:.2} m high; if it is not, tape the height and give it with --height",
+            scan.model.height_m
+        ));
+    }
+    if scan.agreement < DOUBTFUL_AGREEMENT {
+        doubts.push(format!(
+            "only {:.0} % of the depth lies on the floor, ceiling and walls that were found, as with stairs, a sloping \
+             ceiling or bare walls; check {PLAN_PICTURE}",
+            100.0 * scan.agreement
+        ));
+    }
+    doubts
+}
