@@ -1,6 +1,178 @@
+//! The simulator against measured rooms and against theory, by the path of `rir` and with its defaults.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use glam::Vec3;
+use panaural::response::{Request, Response, respond};
+use panaural::room::{Air, Material, Room};
+use panaural::signal::Band;
+use panaural::signal::analysis::{Measure, Parameters, analyze_band};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
 use crate::figures::Figures;
 use crate::workshop::Workshop;
 
-pub fn measure(_: &Workshop, _: &mut Figures) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+const OCTAVES: [Band; 6] = [Band::Hz125, Band::Hz250, Band::Hz500, Band::Hz1000, Band::Hz2000, Band::Hz4000];
+/// Just-noticeable differences, as ISO 3382-1 gives them.
+const TIME_JND: f64 = 0.05;
+const CLARITY_JND_DB: f64 = 1.0;
+
+/// A room of the BRAS benchmark, with the air in which it was measured.
+pub struct Bras {
+    pub name: &'static str,
+    temperature_c: f32,
+    humidity_percent: f32,
+}
+
+pub const CR2: Bras = Bras { name: "CR2", temperature_c: 19.5, humidity_percent: 41.7 };
+pub const CR3: Bras = Bras { name: "CR3", temperature_c: 22.4, humidity_percent: 40.9 };
+
+#[derive(Deserialize)]
+pub struct Measurements {
+    bands_hz: Vec<u32>,
+    pub sources: BTreeMap<String, Vec3>,
+    pub listeners: BTreeMap<String, Vec3>,
+    pairs: BTreeMap<String, MeasuredPair>,
+}
+
+#[derive(Deserialize)]
+struct MeasuredPair {
+    t30: Vec<Option<f64>>,
+    edt: Vec<Option<f64>>,
+    c80: Vec<Option<f64>>,
+}
+
+impl Bras {
+    fn folder(&self, workshop: &Workshop) -> PathBuf {
+        workshop.data.join("rooms").join(self.name)
+    }
+
+    pub fn mesh(&self, workshop: &Workshop) -> PathBuf {
+        self.folder(workshop).join(self.name).with_extension("obj")
+    }
+
+    pub fn measurements(&self, workshop: &Workshop) -> anyhow::Result<Measurements> {
+        read_json(&self.folder(workshop).join("measured.json"))
+    }
+
+    /// Writes a room file with the fitted materials.
+    pub fn room_file(&self, workshop: &Workshop) -> anyhow::Result<PathBuf> {
+        let Self { name, temperature_c, humidity_percent } = self;
+        let mut text = format!("[geometry]\nmesh = '{}'\nup = 'z'\n", self.mesh(workshop).display());
+        writeln!(text, "[air]\ntemperature_c = {temperature_c}\nhumidity_percent = {humidity_percent}")?;
+        for entry in std::fs::read_dir(self.folder(workshop).join("materials/fitted"))? {
+            let table = entry?.path();
+            let surface = table.file_stem().context("a material's file has no name")?.display();
+            writeln!(text, "[materials.{surface}]\nfile = '{}'", table.display())?;
+        }
+        let path = workshop.scratch(&format!("{name}.toml"));
+        std::fs::write(&path, text)?;
+        Ok(path)
+    }
+}
+
+pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()> {
+    measured_room(workshop, figures, &CR2, [1.1, 1.5, 1.0])?;
+    measured_room(workshop, figures, &CR3, [2.0, 2.6, 1.2])?;
+    echo_times(workshop, figures)?;
+    diffuse_box(figures)
+}
+
+pub fn response(room: &Room, source: Vec3, listener: Vec3) -> anyhow::Result<Response> {
+    Ok(respond(room, &Request { source: Some(source), listener: Some(listener), ..Request::default() }, &|_, _| {})?)
+}
+
+fn parameters(response: &Response, band: Band) -> Parameters {
+    analyze_band(response.audio.channel(0), response.audio.rate(), band)
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path) -> anyhow::Result<T> {
+    Ok(serde_json::from_slice(&std::fs::read(path).with_context(|| format!("reading {}", path.display()))?)?)
+}
+
+/// The mean absolute error of T30, EDT and C80 over pairs and octaves.
+fn measured_room(workshop: &Workshop, figures: &mut Figures, bras: &Bras, limits: [f64; 3]) -> anyhow::Result<()> {
+    let (room, measured) = (Room::load(bras.room_file(workshop)?)?, bras.measurements(workshop)?);
+    let mut errors = [const { Vec::new() }; 3];
+    for (names, pair) in &measured.pairs {
+        let (source, listener) = names.split_once(' ').context("a pair names a source and a listener")?;
+        let response = response(&room, measured.sources[source], measured.listeners[listener])?;
+        for band in OCTAVES {
+            let column =
+                measured.bands_hz.iter().position(|&hz| hz == band.nominal_hz()).context("a band is missing")?;
+            let found = parameters(&response, band);
+            let of_time = |found: Measure, truth: f64| found.map(|found| (found / truth - 1.0) / TIME_JND);
+            errors[0].extend(pair.t30[column].map(|truth| of_time(found.t30_s, truth)).transpose()?);
+            errors[1].extend(pair.edt[column].map(|truth| of_time(found.edt_s, truth)).transpose()?);
+            let c80_db = found.c80_db?;
+            errors[2].extend(pair.c80[column].map(|truth| (c80_db - truth) / CLARITY_JND_DB));
+        }
+    }
+    for ((what, errors), limit) in ["T30", "EDT", "C80"].into_iter().zip(errors).zip(limits) {
+        let mean = errors.iter().map(|error| error.abs()).sum::<f64>() / errors.len() as f64;
+        figures.at_most(&format!("BRAS {}, fitted materials, {what}", bras.name), mean, limit, "JND");
+    }
+    Ok(())
+}
+
+#[derive(Deserialize)]
+struct Echoes {
+    room_m: Vec3,
+    /// The speed of sound.
+    c: f32,
+    source: Vec3,
+    mics: Vec<Vec3>,
+    t_direct_s: Vec<f64>,
+    t_first_order_s: Vec<Vec<f64>>,
+}
+
+/// Each echo is the peak after the direct sound in a room where its wall alone reflects. The annotations name no
+/// walls, so both are taken in order of time.
+fn echo_times(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()> {
+    let truth: Echoes = read_json(&workshop.data.join("responses/dechorate.json"))?;
+    let usual = Air::default();
+    let kelvin = (usual.temperature_c + 273.15) * (truth.c / usual.speed_of_sound()).powi(2);
+    let mut dead = Room::shoebox(truth.room_m, &Material::uniform(1.0, 0.0))?;
+    dead.air.temperature_c = kelvin - 273.15;
+    let (mut direct_errors_ms, mut echo_errors_ms) = (Vec::new(), Vec::new());
+    for ((&microphone, direct_s), mut annotated_s) in truth.mics.iter().zip(truth.t_direct_s).zip(truth.t_first_order_s)
+    {
+        let direct = response(&dead, truth.source, microphone)?.audio;
+        let peak_s = |samples: &mut dyn Iterator<Item = f32>| {
+            let peak = samples.zip(0..).max_by(|a, b| a.0.abs().total_cmp(&b.0.abs()));
+            peak.map_or(f64::NAN, |(_, frame)| f64::from(frame) / f64::from(direct.rate()))
+        };
+        direct_errors_ms.push(1000.0 * (peak_s(&mut direct.channel(0).iter().copied()) - direct_s).abs());
+        let mut found_s = Vec::new();
+        for wall in 0..dead.surfaces.len() {
+            let mut room = dead.clone();
+            room.surfaces[wall].material = Material::uniform(0.1, 0.1);
+            let both = response(&room, truth.source, microphone)?.audio;
+            let direct = direct.channel(0).iter().chain(std::iter::repeat(&0.0));
+            found_s.push(peak_s(&mut both.channel(0).iter().zip(direct).map(|(both, direct)| both - direct)));
+        }
+        found_s.sort_by(f64::total_cmp);
+        annotated_s.sort_by(f64::total_cmp);
+        echo_errors_ms.extend(found_s.iter().zip(annotated_s).map(|(found, truth)| 1000.0 * (found - truth).abs()));
+    }
+    echo_errors_ms.sort_by(f64::total_cmp);
+    figures.at_most("dEchorate, worst direct sound", direct_errors_ms.into_iter().fold(0.0, f64::max), 0.2, "ms");
+    figures.at_most("dEchorate, median first echo", echo_errors_ms[echo_errors_ms.len() / 2], 0.2, "ms");
+    Ok(())
+}
+
+fn diffuse_box(figures: &mut Figures) -> anyhow::Result<()> {
+    let room = Room::shoebox(Vec3::new(6.0, 4.0, 3.0), &Material::uniform(0.1, 1.0))?;
+    let response = response(&room, Vec3::new(1.2, 1.1, 1.5), Vec3::new(4.3, 2.9, 1.2))?;
+    let mut worst: f64 = 0.0;
+    for band in OCTAVES {
+        let eyring_s = response.report.eyring_s[band].context("the box has no decay")?;
+        worst = worst.max((parameters(&response, band).t30_s? / f64::from(eyring_s) - 1.0).abs());
+    }
+    figures.at_most("T30 of a diffuse box against Eyring, worst octave", 100.0 * worst, 5.0, "%");
+    Ok(())
 }
