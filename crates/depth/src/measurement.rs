@@ -17,13 +17,15 @@ pub struct Measurement {
     pub nearness: Grid<f32>,
     /// The standard error of the nearness: infinite where it was filled in.
     pub error: Grid<f32>,
+    /// Where both views chose the same match, measurable or not.
+    pub is_mutual: Grid<bool>,
     /// Where nothing of the room can be measured: at the epipoles, and behind the tripod.
     pub is_hidden: Grid<bool>,
 }
 
 impl Measurement {
     pub fn triangulate(matches: Matches) -> Self {
-        let Matches { disparity, error } = matches;
+        let Matches { disparity, error, is_mutual } = matches;
         let (grid, width, height) = (disparity.equirect(), disparity.width, disparity.height);
         let sphere = Sphere::new(grid);
         let blind_rows = (BLIND_ANGLE * sphere.pixels_per_radian()) as usize;
@@ -51,7 +53,7 @@ impl Measurement {
             },
         );
         let is_hidden = Grid::from_rows(width, height, |y, row| row.fill(!sighted.contains(&y)));
-        Self { nearness, error, is_hidden }
+        Self { nearness, error, is_mutual, is_hidden }
     }
 
     pub fn hide(&mut self, mask: &Grid<bool>) {

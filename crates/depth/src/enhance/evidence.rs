@@ -16,6 +16,18 @@ const SIDES: isize = 2;
 /// How far real surfaces and real lenses leave a plane: as a share of the nearness, and in radians of disparity.
 const ROUGHNESS: f32 = 0.012;
 const DISTORTION: f32 = 0.0007;
+/// A pixel is on an edge if its slope is this share of the steepest nearby in its column, and in its row.
+const CREST: f32 = 0.6;
+const FLANK: f32 = 0.4;
+/// A hint needs both views to agree on this share of the unmeasured pixels. Its tolerance is in pixels, and its weight
+/// for each of them.
+const LEAST_AGREEMENT: f32 = 0.85;
+const HINT_TOLERANCE: f32 = 0.7;
+const HINT_WEIGHT: f32 = 0.03;
+/// Skirting boards and cornices count as floor and ceiling, up to this share of their height from the camera.
+const SKIRTING: f32 = 0.08;
+/// A level plane with less of the evidence on its side is only a slice through a vault or a pitched roof.
+const LEAST_SHELL_SHARE: f32 = 0.15;
 
 /// A trusted depth.
 #[derive(Clone, Copy)]
@@ -45,7 +57,13 @@ pub struct Patch {
     /// The area without a measured match, and the part of it where nothing could be matched.
     pub unmeasured_area: f32,
     pub hidden_area: f32,
+    /// The matcher's mean nearness, measured or not.
+    pub nearness: f32,
+    /// The nearness that the floor or the ceiling has in this direction.
+    pub shell_nearness: f32,
     pub samples: Vec<Sample>,
+    /// What texture too faint to measure suggests, if both views agree on it nearly all over the patch.
+    pub hint: Option<Sample>,
 }
 
 #[derive(Default)]
@@ -75,6 +93,10 @@ impl Evidence {
             map,
             colours,
             measurement,
+            slopes: Grid::from_rows(map.width, map.height, |y, row| {
+                let [above, _, below] = colours.brightness().rows_around(y);
+                row.iter_mut().zip(above).zip(below).for_each(|((slope, above), below)| *slope = (below - above).abs());
+            }),
             sphere: Sphere::new(map.equirect()),
             level_from_rig: Mat3::from_quat(level_from_rig),
             scale: measurement.nearness.width / map.width,
@@ -90,10 +112,16 @@ impl Evidence {
     fn mark_shell(&mut self, side: f32) {
         let steep = self.patches.iter().filter(|patch| side * patch.direction.z > 0.35);
         let samples: Vec<_> = steep.flat_map(|patch| patch.samples.iter().step_by(6).copied()).collect();
-        let Some((shell, _)) = Kind::Level.consensus(&samples, &mut fastrand::Rng::with_seed(0)) else { return };
-        for sample in self.patches.iter_mut().flat_map(|patch| &mut patch.samples) {
-            if shell.excess(sample).abs() < 2.0 {
-                sample.place = Place::Shell;
+        let least_support = LEAST_SHELL_SHARE * samples.iter().map(|sample| sample.weight).sum::<f32>();
+        let found = Kind::Level.consensus(&samples, &mut fastrand::Rng::with_seed(0));
+        let Some((shell, _)) = found.filter(|&(_, support)| support > least_support) else { return };
+        for patch in &mut self.patches {
+            patch.shell_nearness = patch.shell_nearness.max(shell.pole.dot(patch.direction));
+            for sample in &mut patch.samples {
+                let offset = shell.pole.dot(sample.direction) - sample.nearness;
+                if offset.abs() < SKIRTING * sample.nearness + sample.tolerance {
+                    sample.place = Place::Shell;
+                }
             }
         }
     }
@@ -103,6 +131,8 @@ struct Survey<'a> {
     map: &'a Grid<u16>,
     colours: &'a Colours,
     measurement: &'a Measurement,
+    /// How steeply the brightness changes along the columns.
+    slopes: Grid<f32>,
     sphere: Sphere,
     level_from_rig: Mat3,
     /// The measurement's pixels to one of the map's.
@@ -118,16 +148,21 @@ impl Survey<'_> {
     /// Looks at every other pixel, as on a chessboard.
     fn patches(&self) -> Vec<Patch> {
         let (mut patches, area) = (vec![Patch::default(); PATCH_COUNT], 2.0 * self.pixel_length.powi(2));
-        let mut trusted = vec![Vec::new(); PATCH_COUNT];
+        let (mut trusted, mut faint) = (vec![Vec::new(); PATCH_COUNT], vec![Vec::new(); PATCH_COUNT]);
         for y in 0..self.map.height {
             for at in (y % 2..self.map.width).step_by(2).map(|x| (x, y)) {
                 let patch = &mut patches[usize::from(self.map[at])];
                 patch.area += area;
                 patch.direction += self.sphere.direction(at);
                 patch.colour += area * self.colours.at(at);
+                patch.nearness += area * self.measurement.nearness[self.fine(at)];
                 if self.measurement.error[self.fine(at)].is_infinite() {
                     patch.unmeasured_area += area;
-                    patch.hidden_area += if self.measurement.is_hidden[self.fine(at)] { area } else { 0.0 };
+                    if self.measurement.is_hidden[self.fine(at)] {
+                        patch.hidden_area += area;
+                    } else if self.measurement.is_mutual[self.fine(at)] {
+                        faint[usize::from(self.map[at])].push(at);
+                    }
                 } else if self.is_on_edge(at) {
                     let [above, below] = [-SIDES, SIDES].map(|down| usize::from(self.map.row_near(y, down)[at.0]));
                     trusted[above].push((at, if above == below { Place::Inside } else { Place::Rim }));
@@ -138,9 +173,11 @@ impl Survey<'_> {
             }
         }
         let fine_sphere = Sphere::new(self.measurement.nearness.equirect());
-        for (patch, trusted) in patches.iter_mut().zip(trusted) {
+        for ((patch, trusted), faint) in patches.iter_mut().zip(trusted).zip(faint) {
+            patch.hint = self.hint(&faint, area * faint.len() as f32, patch.unmeasured_area);
             patch.direction = self.level_from_rig * patch.direction.normalize_or(Vec3::Z);
             patch.colour /= patch.area.max(1.0);
+            patch.nearness /= patch.area.max(1.0);
             let count = trusted.len().min(MOST_SAMPLES);
             let sample = |index: usize| {
                 let (at, place) = trusted[(2 * index + 1) * trusted.len() / (2 * count)];
@@ -159,12 +196,28 @@ impl Survey<'_> {
         patches
     }
 
+    fn hint(&self, pixels: &[(usize, usize)], area: f32, unmeasured_area: f32) -> Option<Sample> {
+        (area > LEAST_AGREEMENT * unmeasured_area).then(|| {
+            let count = pixels.len() as f32;
+            let direction = pixels.iter().map(|&at| self.sphere.direction(at)).sum::<Vec3>() / count;
+            let nearness = pixels.iter().map(|&at| self.measurement.nearness[self.fine(at)]).sum::<f32>() / count;
+            let tolerance = HINT_TOLERANCE / self.sphere.sensitivity(pixels[pixels.len() / 2].1, nearness);
+            Sample {
+                direction: self.level_from_rig * direction,
+                nearness,
+                tolerance,
+                weight: HINT_WEIGHT * area,
+                place: Place::Inside,
+            }
+        })
+    }
+
     /// Whether the pixel itself carries the match, not just a window around it: an edge crosses its column here.
     fn is_on_edge(&self, (x, y): (usize, usize)) -> bool {
-        let column: [f32; 9] =
-            std::array::from_fn(|index| self.colours.brightness().row_near(y, index as isize - 4)[x]);
-        let slope = |index: usize| (column[index + 1] - column[index - 1]).abs();
-        (1..8).all(|index| 0.6 * slope(index) <= slope(4))
+        let slope = |right, down| self.slopes.near((x, y), right, down);
+        let own = self.slopes[(x, y)];
+        (1..=3).all(|step| CREST * slope(0, -step).max(slope(0, step)) <= own)
+            && FLANK * slope(-3, 0).max(slope(3, 0)) <= own
     }
 
     fn borders(&self) -> Vec<Border> {

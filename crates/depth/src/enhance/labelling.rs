@@ -4,7 +4,6 @@
 //! inward: neighbours of like colour should share a plane, or meet in a crease. All are per pixel of length or area,
 //! against 1 for a trusted depth that a plane would hide. They were tuned on staged rooms and three real ones.
 
-use glam::Vec3;
 use rayon::prelude::*;
 
 use super::evidence::{Border, Evidence, Patch, Place};
@@ -27,12 +26,16 @@ const GUESSING_COST: f32 = 0.025;
 const UPRIGHT_COST: f32 = 0.003;
 const SLOPED_COST: f32 = 0.015;
 const GRAZING_COST: f32 = 0.005;
+/// Unmeasured area under the floor or over the ceiling, in full from a third farther on.
+const BEYOND_COST: f32 = 0.04;
+const BEYOND_SLOPE: f32 = 3.0;
 /// A jump in depth: along a strong edge, and more where the step in colour is under `FAINT_STEP` grey levels.
 const EDGE_JUMP_COST: f32 = 0.03;
 const PLAIN_JUMP_COST: f32 = 0.8;
 const FAINT_STEP: f32 = 2.0;
-/// A change of plane without a jump, as a share of a jump's cost.
-const CREASE_SHARE: f32 = 0.4;
+/// A change of plane without a jump, as a share of a jump's cost. It is less between walls, which often share a paint.
+const CREASE_SHARE: f32 = 0.5;
+const WALL_CREASE_SHARE: f32 = 0.15;
 /// A jump costs in full from this difference in nearness over the sum.
 const FULL_JUMP: f32 = 0.1;
 
@@ -110,11 +113,9 @@ impl<'a> Labelling<'a> {
                 if nodes[other].is_some_and(|other| other < node) {
                     continue;
                 }
-                let side = |label: Label| {
-                    (label, label.map_or(border.nearness, |index| nearness(&planes[index], border.direction)))
-                };
+                let side = |label: Label| Side::new(label, planes, border);
                 let (own, others, offered) = (side(self.labels[patch]), side(self.labels[other]), side(label));
-                let cost = |a, b| self.strengths[index] * separation(a, b);
+                let cost = |a, b| self.strengths[index] * Side::separation(a, b);
                 let (neither, only_own) = (cost(own, others), cost(offered, others));
                 let Some(other_node) = nodes[other] else {
                     cut.add_price(node, only_own - neither);
@@ -136,28 +137,46 @@ impl<'a> Labelling<'a> {
     }
 }
 
-/// A metric on labels with their nearness at a border.
-fn separation(a: (Label, f32), b: (Label, f32)) -> f32 {
-    if a.0 == b.0 { 0.0 } else { CREASE_SHARE + ((a.1 - b.1).abs() / (FULL_JUMP * (a.1 + b.1))).min(1.0) }
+/// A label as it shows at a border.
+#[derive(Clone, Copy)]
+struct Side {
+    label: Label,
+    nearness: f32,
+    is_wall: bool,
 }
 
-fn nearness(proposal: &Proposal, direction: Vec3) -> f32 {
-    proposal.plane.pole.dot(direction).max(1.0 / FARTHEST)
+impl Side {
+    fn new(label: Label, planes: &[Proposal], border: &Border) -> Self {
+        let plane = label.map(|index| planes[index].plane);
+        let nearness = plane.map_or(border.nearness, |plane| plane.pole.dot(border.direction).max(1.0 / FARTHEST));
+        Self { label, nearness, is_wall: plane.is_some_and(|plane| plane.kind.is_wall()) }
+    }
+
+    /// A metric, as expansion moves need.
+    fn separation(self, other: Self) -> f32 {
+        let crease = if self.is_wall && other.is_wall { WALL_CREASE_SHARE } else { CREASE_SHARE };
+        let jump = (self.nearness - other.nearness).abs() / (FULL_JUMP * (self.nearness + other.nearness));
+        if self.label == other.label { 0.0 } else { crease + jump.min(1.0) }
+    }
+}
+
+fn beyond_cost(patch: &Patch, nearness: f32) -> f32 {
+    BEYOND_COST * (BEYOND_SLOPE * (patch.shell_nearness / nearness.max(1.0 / FARTHEST) - 1.0)).clamp(0.0, 1.0)
 }
 
 fn keeping_cost(patch: &Patch) -> f32 {
     KEEPING_COST * patch.samples.iter().map(|sample| sample.weight).sum::<f32>()
-        + GUESSING_COST * patch.unmeasured_area
+        + (GUESSING_COST + beyond_cost(patch, patch.nearness)) * patch.unmeasured_area
         + patch.hidden_area
 }
 
 fn plane_cost(proposal: &Proposal, patch: &Patch) -> f32 {
     let plane = &proposal.plane;
     let nearness = plane.pole.dot(patch.direction);
-    if nearness < 1.0 / FARTHEST || proposal.centre.dot(patch.direction) < proposal.reach {
+    if nearness < 1.0 / FARTHEST || !proposal.covers(patch.direction) {
         return FORBIDDEN;
     }
-    let misfit = patch.samples.iter().map(|sample| {
+    let misfit = patch.samples.iter().chain(&patch.hint).map(|sample| {
         let blame = match (plane.excess(sample), sample.place) {
             (..-4.0, Place::Shell) => SHELL_COST,
             (0.0.., _) => 1.0,
@@ -166,12 +185,14 @@ fn plane_cost(proposal: &Proposal, patch: &Patch) -> f32 {
         };
         blame * sample.weight * plane.misfit(sample)
     });
-    let rarity = match plane.kind {
-        Kind::Level | Kind::Square(_) => 0.0,
-        Kind::Upright => UPRIGHT_COST,
-        Kind::Sloped => SLOPED_COST,
+    // A surface seen at a grazing angle covers few pixels, so it seldom explains many. Only the elevation counts, or the
+    // sides of pillars would lose to any wall that faces the camera.
+    let (rarity, facing) = match plane.kind {
+        Kind::Level => (0.0, patch.direction.z.abs()),
+        Kind::Square(_) => (0.0, patch.direction.truncate().length()),
+        Kind::Upright => (UPRIGHT_COST, patch.direction.truncate().length()),
+        Kind::Sloped => (SLOPED_COST, nearness / plane.pole.length()),
     };
-    // A surface seen at a grazing angle covers few pixels, so it seldom explains many.
-    let grazing = GRAZING_COST * (plane.pole.length() / nearness - 1.0);
-    misfit.sum::<f32>() + (rarity + grazing) * patch.unmeasured_area
+    let grazing = GRAZING_COST * (1.0 / facing - 1.0);
+    misfit.sum::<f32>() + (rarity + grazing + beyond_cost(patch, nearness)) * patch.unmeasured_area
 }

@@ -15,10 +15,9 @@ use rayon::prelude::*;
 
 pub use self::patches::Colours;
 
-use self::evidence::{Evidence, Sample};
+use self::evidence::Evidence;
 use self::labelling::{Label, Labelling};
-use self::plane::{Kind, room_axis};
-use self::proposals::{Proposal, Proposals};
+use self::proposals::Proposals;
 use crate::Grid;
 use crate::measurement::{FARTHEST, Measurement};
 use crate::sphere::Sphere;
@@ -42,7 +41,7 @@ pub fn enhance(measurement: &mut Measurement, colours: &Colours, up: Vec3) -> Gr
             proposals.extend(&evidence, &labelling.labels);
         }
         labelling.improve(&proposals);
-        proposals = refitted(&proposals.planes, &mut labelling.labels, &evidence);
+        proposals = proposals.refitted(&mut labelling.labels, &evidence);
     }
     let planes = proposals.planes;
     let pole = |label: &Label| label.map(|index| level_from_rig.inverse() * planes[index].plane.pole);
@@ -51,34 +50,6 @@ pub fn enhance(measurement: &mut Measurement, colours: &Colours, up: Vec3) -> Gr
         colours.at((x, y)).distance_squared(evidence.patches[usize::from(map[(x, y)])].colour) > ODD_COLOUR.powi(2)
     });
     flatten(measurement, &map, &poles, &odd)
-}
-
-/// The proposals in use, each fitted to the patches that chose it. The labels are renumbered.
-fn refitted(proposals: &[Proposal], labels: &mut [Label], evidence: &Evidence) -> Proposals {
-    let mut used: Vec<(usize, Vec<Sample>)> = Vec::new();
-    for (label, patch) in
-        labels.iter_mut().zip(&evidence.patches).filter_map(|(label, patch)| Some((label.as_mut()?, patch)))
-    {
-        *label = used.iter().position(|(old, _)| old == label).unwrap_or_else(|| {
-            used.push((*label, Vec::new()));
-            used.len() - 1
-        });
-        used[*label].1.extend(&patch.samples);
-    }
-    let refit = |(old, samples): &(usize, Vec<Sample>)| {
-        let plane = proposals[*old].plane;
-        let kind = if matches!(plane.kind, Kind::Square(_)) { Kind::Upright } else { plane.kind };
-        Proposal { plane: plane.refitted(kind, samples).unwrap_or(plane), ..proposals[*old] }
-    };
-    let mut fitted: Vec<_> = used.par_iter().map(refit).collect();
-    let is_wall = |proposal: &Proposal| proposal.plane.kind == Kind::Upright;
-    let walls = fitted.iter().zip(&used).filter(|(proposal, _)| is_wall(proposal));
-    let weighted = walls.map(|(wall, (_, samples))| (wall.plane.pole.truncate(), wall.plane.support(samples).powi(2)));
-    let axis = room_axis(&weighted.collect::<Vec<_>>());
-    for (wall, (_, samples)) in fitted.iter_mut().zip(&used).filter(|(proposal, _)| is_wall(proposal)) {
-        wall.plane = wall.plane.squared(axis, samples);
-    }
-    Proposals { planes: fitted, corners: Vec::new(), axis: Some(axis) }
 }
 
 fn flatten(measurement: &mut Measurement, map: &Grid<u16>, poles: &[Option<Vec3>], odd: &Grid<bool>) -> Grid<bool> {
@@ -97,7 +68,7 @@ fn flatten(measurement: &mut Measurement, map: &Grid<u16>, poles: &[Option<Vec3>
             if error[x].is_finite() && offset.abs() < 2.0 * evidence::tolerance(&sphere, y, planar, error[x]) {
                 let spread = (FLATNESS * planar).powi(2);
                 nearness[x] = planar + offset * spread / (spread + error[x] * error[x]);
-            } else if error[x].is_finite() && odd[x >> shift] {
+            } else if error[x].is_finite() && offset > 0.0 && odd[x >> shift] {
                 is_flat[x] = false;
             } else {
                 (nearness[x], error[x]) = (planar, f32::INFINITY);

@@ -6,6 +6,8 @@ use super::evidence::Sample;
 use crate::least_squares::{LeastSquares, robust_weight};
 
 const DRAWS: usize = 24;
+/// A wall is turned to the room's axes if it keeps this share of its support.
+const SQUARING_SUPPORT: f32 = 0.9;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -25,6 +27,10 @@ pub struct Plane {
 }
 
 impl Kind {
+    pub fn is_wall(self) -> bool {
+        matches!(self, Self::Square(_) | Self::Upright)
+    }
+
     fn freedom(self) -> usize {
         match self {
             Self::Level | Self::Square(_) => 1,
@@ -96,15 +102,16 @@ impl Plane {
         let normal = self.pole.truncate();
         let nearer = if normal.dot(axis).abs() > normal.perp_dot(axis).abs() { axis } else { axis.perp() };
         let square = self.refitted(Kind::Square(nearer), samples);
-        square.filter(|square| square.support(samples) > 0.95 * self.support(samples)).unwrap_or(self)
+        square.filter(|square| square.support(samples) > SQUARING_SUPPORT * self.support(samples)).unwrap_or(self)
     }
 }
 
-/// The horizontal direction that most walls face or run along, from their normals and weights.
-pub fn room_axis(walls: &[(Vec2, f32)]) -> Vec2 {
+/// The horizontal direction that most walls face or run along, from the walls and their supports.
+pub fn room_axis(walls: impl Iterator<Item = (Plane, f32)>) -> Vec2 {
     // Four times the azimuth is the same for all four walls of a box.
-    let folded: Vec<_> =
-        walls.iter().map(|&(normal, weight)| (Vec2::from_angle(4.0 * normal.to_angle()), weight)).collect();
+    let folded: Vec<_> = walls
+        .map(|(wall, support)| (Vec2::from_angle(4.0 * wall.pole.truncate().to_angle()), support * support))
+        .collect();
     let pull = |mean: Vec2| -> Vec2 {
         folded.iter().map(|&(wall, weight)| wall * weight * robust_weight(wall.distance(mean) / 0.25)).sum()
     };

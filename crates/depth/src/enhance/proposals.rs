@@ -16,22 +16,22 @@ const STEPS: [f32; 4] = [2.0, 4.0, 9.0, 25.0];
 const SMALLEST_AREA: f32 = 500.0;
 /// A region may hold one more wall for each such area, since growth leaks around faint corners.
 const AREA_PER_WALL: f32 = 12_000.0;
-const MOST_WALLS: usize = 10;
+const MOST_WALLS: usize = 6;
+/// How much more a plane must explain than the best of a simpler kind.
+const FREEDOM_GAIN: f32 = 1.2;
 const MOST_SAMPLES: usize = 200;
 /// The weight of trusted depth that a plane must explain: that of an edge some ten pixels long.
 const LEAST_SUPPORT: f32 = 20.0;
-const MOST_PLANES: usize = 240;
+const MOST_PLANES: usize = 300;
 const MOST_CORNERS: usize = 150;
 /// The widest gap, in radians of azimuth, between a wall's evidence and its corner.
 const CORNER_GAP: f32 = 0.15;
 
-/// A plane, and the cone of directions in which it may be used.
+/// A plane, and the span of azimuth in which it may be used.
 #[derive(Clone, Copy)]
 pub struct Proposal {
     pub plane: Plane,
-    pub centre: Vec3,
-    /// The cosine of the cone's half angle.
-    pub reach: f32,
+    span: Span,
 }
 
 #[derive(Default)]
@@ -39,14 +39,41 @@ pub struct Proposals {
     pub planes: Vec<Proposal>,
     /// Pairs of walls that meet in a corner which juts out, as a pillar's does.
     pub corners: Vec<[usize; 2]>,
+    faces: Vec<Face>,
     /// The direction of the room's walls, once it is known.
-    pub axis: Option<Vec2>,
+    axis: Option<Vec2>,
+}
+
+#[derive(Clone, Copy)]
+struct Span {
+    heading: Vec2,
+    /// The cosine of half its angle.
+    reach: f32,
+}
+
+impl Span {
+    const ALL: Self = Self { heading: Vec2::X, reach: -2.0 };
+
+    fn new(heading: Vec2, half_angle: f32) -> Self {
+        if half_angle < PI { Self { heading, reach: half_angle.cos() } } else { Self::ALL }
+    }
+
+    /// Widened to hold another.
+    fn with(self, other: Self) -> Self {
+        let half_angle = |span: Self| span.reach.max(-1.0).acos();
+        Self::new(self.heading, half_angle(self).max(self.heading.angle_to(other.heading).abs() + half_angle(other)))
+    }
+}
+
+impl Proposal {
+    pub fn covers(&self, direction: Vec3) -> bool {
+        self.span.heading.dot(direction.truncate()) >= self.span.reach * direction.truncate().length()
+    }
 }
 
 struct Region {
     area: f32,
-    centre: Vec3,
-    reach: f32,
+    span: Span,
     samples: Vec<Sample>,
 }
 
@@ -62,46 +89,73 @@ impl Proposals {
     /// Adds planes for what the labels do not yet explain.
     pub fn extend(&mut self, evidence: &Evidence, labels: &[Label]) {
         let regions = regions(evidence, labels, &self.planes);
-        let search = |(seed, region)| find_planes(region, &mut fastrand::Rng::with_seed(seed as u64));
+        let axis = self.axis.unwrap_or_else(|| guess_axis(&regions));
+        let search = |(seed, region)| find_planes(region, axis, &mut fastrand::Rng::with_seed(seed as u64));
         let mut finds: Vec<Find> = regions.par_iter().enumerate().flat_map_iter(search).collect();
-        let worth = |find: &Find| find.support.sqrt() * find.region.area.sqrt();
-        finds.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
-        let axis = self.axis.unwrap_or_else(|| {
-            let walls = finds.iter().filter(|find| find.plane.kind == Kind::Upright);
-            room_axis(&walls.map(|find| (find.plane.pole.truncate(), find.support.powi(2))).collect::<Vec<_>>())
-        });
-        let mut faces = Vec::new();
+        finds.sort_by(|a, b| (b.support * b.region.area).total_cmp(&(a.support * a.region.area)));
         for find in &finds {
-            let is_wall = find.plane.kind == Kind::Upright;
-            let index = self.admit(if is_wall { find.plane.squared(axis, &find.samples) } else { find.plane }, find);
-            faces.extend(
-                index.filter(|_| is_wall).map(|index| Face::new(index, &self.planes[index].plane, &find.samples)),
-            );
-        }
-        for (count, face) in faces.iter().enumerate() {
-            for other in faces[..count].iter().filter(|other| face.turns_into(other) && other.turns_into(face)) {
-                let corner = [face.index.min(other.index), face.index.max(other.index)];
-                if self.corners.len() < MOST_CORNERS && !self.corners.contains(&corner) {
-                    self.corners.push(corner);
-                }
+            if let Some(index) = self.admit(find) {
+                self.find_corners(index, &find.samples);
             }
         }
     }
 
+    /// The planes in use, each fitted to the patches that chose it, and free to spread. The labels are renumbered.
+    pub fn refitted(&self, labels: &mut [Label], evidence: &Evidence) -> Self {
+        let mut used: Vec<(usize, Vec<Sample>)> = Vec::new();
+        for (label, patch) in labels.iter_mut().zip(&evidence.patches) {
+            let Some(label) = label else { continue };
+            *label = used.iter().position(|(old, _)| old == label).unwrap_or_else(|| {
+                used.push((*label, Vec::new()));
+                used.len() - 1
+            });
+            used[*label].1.extend(&patch.samples);
+        }
+        let refit = |(old, samples): (usize, Vec<Sample>)| {
+            let plane = self.planes[old].plane;
+            let kind = if plane.kind.is_wall() { Kind::Upright } else { plane.kind };
+            (plane.refitted(kind, &samples).unwrap_or(plane), samples)
+        };
+        let fitted: Vec<_> = used.into_par_iter().map(refit).collect();
+        let walls = fitted.iter().filter(|(plane, _)| plane.kind.is_wall());
+        let axis = room_axis(walls.map(|(wall, samples)| (*wall, wall.support(samples))));
+        let mut refitted = Self { axis: Some(axis), ..Self::default() };
+        for (plane, mut samples) in fitted {
+            let plane = if plane.kind.is_wall() { plane.squared(axis, &samples) } else { plane };
+            samples.retain(|sample| plane.misfit(sample) < 1.0);
+            refitted.planes.push(Proposal { plane, span: Span::ALL });
+            refitted.find_corners(refitted.planes.len() - 1, &thinned(&samples));
+        }
+        refitted
+    }
+
+    fn find_corners(&mut self, index: usize, samples: &[Sample]) {
+        let plane = &self.planes[index].plane;
+        if !plane.kind.is_wall() {
+            return;
+        }
+        let face = Face::new(index, plane, samples);
+        for other in self.faces.iter().filter(|other| face.turns_into(other) && other.turns_into(&face)) {
+            let corner = [index.min(other.index), index.max(other.index)];
+            if self.corners.len() < MOST_CORNERS && !self.corners.contains(&corner) {
+                self.corners.push(corner);
+            }
+        }
+        self.faces.push(face);
+    }
+
     /// The number of the plane, or of a known one that does as well; none if there is no room for it.
-    fn admit(&mut self, plane: Plane, Find { region, samples, support, .. }: &Find) -> Option<usize> {
+    fn admit(&mut self, &Find { plane, region, ref samples, support }: &Find) -> Option<usize> {
         let is_same = |known: &Proposal| {
             known.plane.pole.distance(plane.pole) < 0.08 * plane.pole.length()
                 && known.plane.support(samples) > 0.8 * support
         };
         if let Some(index) = self.planes.iter().position(is_same) {
-            let known = &mut self.planes[index];
-            let widest = known.centre.angle_between(region.centre) + region.reach.acos();
-            known.reach = known.reach.min(widest.min(PI).cos());
+            self.planes[index].span = self.planes[index].span.with(region.span);
             return Some(index);
         }
         (self.planes.len() < MOST_PLANES).then(|| {
-            self.planes.push(Proposal { plane, centre: region.centre, reach: region.reach });
+            self.planes.push(Proposal { plane, span: region.span });
             self.planes.len() - 1
         })
     }
@@ -169,10 +223,10 @@ fn regions(evidence: &Evidence, labels: &[Label], planes: &[Proposal]) -> Vec<Re
 impl Region {
     fn new(evidence: &Evidence, members: &[usize], area: f32) -> Self {
         let patches = || members.iter().map(|&patch| &evidence.patches[patch]);
-        let centre = patches().map(|patch| patch.direction).sum::<Vec3>().normalize_or(Vec3::Z);
-        let radius = patches().map(|patch| patch.direction.angle_between(centre)).fold(0.0, f32::max);
+        let heading = patches().map(|patch| patch.direction.truncate()).sum::<Vec2>().normalize_or(Vec2::X);
+        let spread = patches().map(|patch| heading.angle_to(patch.direction.truncate()).abs()).fold(0.0, f32::max);
         let samples = patches().flat_map(|patch| patch.samples.iter().copied()).collect();
-        Self { area, centre, reach: (1.5 * radius + 0.25).min(PI).cos(), samples }
+        Self { area, span: Span::new(heading, 1.5 * spread + 0.25), samples }
     }
 }
 
@@ -182,21 +236,42 @@ fn thinned(samples: &[Sample]) -> Vec<Sample> {
     samples.iter().step_by(stride).map(|&sample| Sample { weight: sample.weight * stride as f32, ..sample }).collect()
 }
 
+/// The direction of the room's walls, from the best wall of each region.
+fn guess_axis(regions: &[Region]) -> Vec2 {
+    let best_wall =
+        |region: &Region| Kind::Upright.consensus(&thinned(&region.samples), &mut fastrand::Rng::with_seed(0));
+    let walls = regions.par_iter().filter_map(best_wall).collect::<Vec<_>>();
+    room_axis(walls.into_iter())
+}
+
 /// The junction of a wall and a ceiling lies on both, so each kind of plane gets all of the samples.
-fn find_planes<'a>(region: &'a Region, random: &mut fastrand::Rng) -> Vec<Find<'a>> {
-    let more = (region.area / AREA_PER_WALL) as usize;
-    let kinds = [(Kind::Level, (1 + more).min(3)), (Kind::Upright, (2 + more).min(MOST_WALLS)), (Kind::Sloped, 1)];
+fn find_planes<'a>(region: &'a Region, axis: Vec2, random: &mut fastrand::Rng) -> Vec<Find<'a>> {
+    let walls = (2 + (region.area / AREA_PER_WALL) as usize).min(MOST_WALLS);
+    let kinds = [
+        (Kind::Level, walls / 2),
+        (Kind::Square(axis), walls),
+        (Kind::Square(axis.perp()), walls),
+        (Kind::Upright, walls),
+        (Kind::Sloped, 1),
+    ];
     let mut finds: Vec<Find> = Vec::new();
     for (kind, count) in kinds {
         let mut left = region.samples.clone();
         for _ in 0..count {
             let Some((plane, support)) = kind.consensus(&thinned(&left), random) else { break };
-            let is_needless = kind == Kind::Sloped && finds.iter().any(|find| 1.25 * find.support > support);
-            if support < LEAST_SUPPORT || is_needless {
+            if support < LEAST_SUPPORT {
                 break;
             }
             let samples = thinned(&left.extract_if(.., |sample| plane.misfit(sample) < 1.0).collect::<Vec<_>>());
-            finds.push(Find { plane, region, support: plane.support(&samples), samples });
+            let support = plane.support(&samples);
+            let makes_needless = |find: &Find| match kind {
+                Kind::Level => false,
+                Kind::Sloped => FREEDOM_GAIN * find.support > support,
+                _ => find.plane.kind.is_wall() && FREEDOM_GAIN * find.plane.support(&samples) > support,
+            };
+            if !finds.iter().any(makes_needless) {
+                finds.push(Find { plane, region, support, samples });
+            }
         }
     }
     finds

@@ -8,6 +8,7 @@ mod semi_global;
 mod subpixel;
 mod tidy;
 
+use rayon::prelude::*;
 pub(crate) use subpixel::warp_row;
 
 use crate::Grid;
@@ -22,6 +23,8 @@ pub struct Matches {
     pub disparity: Grid<f32>,
     /// The standard error of the disparity. It is infinite where the match was filled in or there is no texture.
     pub error: Grid<f32>,
+    /// Where both views chose the same match, be there enough texture to measure it or not.
+    pub is_mutual: Grid<bool>,
 }
 
 /// Matches two pictures of one size, with brightness from 0 to 255, for disparities from 0 to `max_disparity`.
@@ -36,31 +39,40 @@ pub fn match_columns(first: &Grid<f32>, second: &Grid<f32>, max_disparity: usize
     let mut checked = semi_global::search(first, second, max_disparity);
     tidy::remove_speckles(&mut checked);
     let filled = tidy::snap_to_edges(&tidy::fill_from_background(&checked), first);
-    let mut matches = subpixel::refine(first, second, filled, 3);
-    for (error, checked) in matches.error.values.iter_mut().zip(checked.values) {
-        if checked.is_nan() || *error > MEASURED_ERROR {
-            *error = f32::INFINITY;
-        }
+    let (disparity, mut error) = subpixel::refine(first, second, filled, 3);
+    let is_mutual = checked.map(|disparity| !disparity.is_nan());
+    for (error, &is_mutual) in error.values.iter_mut().zip(&is_mutual.values) {
+        *error = if is_mutual && *error < MEASURED_ERROR { *error } else { f32::INFINITY };
     }
-    matches
+    Matches { disparity, error, is_mutual }
 }
 
 impl Matches {
     /// The matches of the same pair at twice the size. Faint texture that shows only at the smaller size, where there
     /// is less noise, keeps its match from there.
     pub(crate) fn doubled(&self, first: &Grid<f32>, second: &Grid<f32>) -> Self {
-        let start = tidy::doubled(&self.disparity, first.width, first.height);
-        let mut fine = subpixel::refine(first, second, start.clone(), 1);
-        let rows = fine.disparity.values.chunks_mut(first.width).zip(fine.error.values.chunks_mut(first.width));
-        for (y, (disparities, errors)) in rows.enumerate() {
-            let (coarse_errors, start) = (self.error.row_near(y / 2, 0), start.row(y));
-            for (x, (disparity, error)) in disparities.iter_mut().zip(errors).enumerate() {
-                let coarse_error = 2.0 * coarse_errors[(x / 2).min(coarse_errors.len() - 1)];
-                let is_finer = *error < coarse_error.min(MEASURED_ERROR);
-                *disparity = if is_finer { *disparity } else { start[x] };
-                *error = if is_finer && coarse_error.is_finite() { *error } else { coarse_error };
+        let (width, height) = (first.width, first.height);
+        let start = tidy::doubled(&self.disparity, width, height);
+        let (mut disparity, mut error) = subpixel::refine(first, second, start.clone(), 1);
+        let rows = disparity.values.par_chunks_mut(width).zip(error.values.par_chunks_mut(width));
+        rows.enumerate().for_each(|(y, (disparities, errors))| {
+            let mut coarse_errors = vec![0.0; width];
+            repeat_each(self.error.row_near(y / 2, 0), &mut coarse_errors);
+            for (((disparity, error), &start), coarse) in
+                disparities.iter_mut().zip(errors).zip(start.row(y)).zip(coarse_errors)
+            {
+                let is_finer = (*error < 2.0 * coarse) & (*error < MEASURED_ERROR);
+                *disparity = if is_finer { *disparity } else { start };
+                *error = if is_finer & coarse.is_finite() { *error } else { 2.0 * coarse };
             }
-        }
-        fine
+        });
+        let is_mutual = Grid::from_rows(width, height, |y, row| repeat_each(self.is_mutual.row_near(y / 2, 0), row));
+        Self { disparity, error, is_mutual }
     }
+}
+
+fn repeat_each<T: Copy>(short: &[T], long: &mut [T]) {
+    let (pairs, odd_column) = long.as_chunks_mut::<2>();
+    pairs.iter_mut().zip(short).for_each(|(pair, &value)| *pair = [value; 2]);
+    odd_column.fill(short[short.len() - 1]);
 }

@@ -8,7 +8,7 @@ use pulp::Arch;
 use rayon::prelude::*;
 
 use super::cost::rounded;
-use super::{Matches, tidy};
+use super::tidy;
 use crate::Grid;
 use crate::grid::wrapped;
 
@@ -28,7 +28,8 @@ const START_ERROR: f32 = 0.5;
 /// A step is linear in the picture's slope only this far, in pixels.
 const LONGEST_STEP: f32 = 0.7;
 
-pub fn refine(first: &Grid<f32>, second: &Grid<f32>, mut disparity: Grid<f32>, steps: usize) -> Matches {
+/// The refined disparities and their standard errors.
+pub fn refine(first: &Grid<f32>, second: &Grid<f32>, mut disparity: Grid<f32>, steps: usize) -> (Grid<f32>, Grid<f32>) {
     let (first, second, arch) = (first.blurred(BLUR), second.blurred(BLUR), Arch::new());
     let mut error = Grid::new(first.width, first.height);
     for _ in 0..steps {
@@ -42,7 +43,7 @@ pub fn refine(first: &Grid<f32>, second: &Grid<f32>, mut disparity: Grid<f32>, s
             )
         });
     }
-    Matches { disparity, error }
+    (disparity, error)
 }
 
 /// Row `y` of the second picture as the first would see it, by Catmull and Rom's cubic along the columns.
