@@ -23,6 +23,8 @@ const TRANSFORM_S: f64 = 0.04;
 const RIDGE: f64 = 1e-4;
 /// A filter's state is cleared below this, before it sinks into subnormal numbers, which are slow.
 const SILENT: f32 = 1e-20;
+/// The lines are filled this many frames at a time.
+const RUN: usize = 64;
 
 /// The weight of each line in a mix.
 pub type Mix = [f32; LINES];
@@ -111,7 +113,7 @@ impl DelayLines {
     pub fn new(bank: &Bank, capacity: usize, longest_window: usize) -> Self {
         let (capacity, repeated) = (capacity.max(longest_window + TILE), longest_window + TILE);
         // Lines whose distance is a multiple of a large power of two would compete for the same sets of the cache.
-        let stride = (capacity + repeated).next_multiple_of(1024) + 48;
+        let stride = (capacity + repeated + RUN).next_multiple_of(1024) + 48;
         Self {
             samples: vec![0.0; LINES * stride],
             capacity,
@@ -133,30 +135,38 @@ impl DelayLines {
         &self.samples[(self.head + self.capacity - age) % self.capacity..]
     }
 
-    pub fn push(&mut self, block: &[f32]) {
-        let (stride, g) = (self.stride(), self.warped);
-        let feedback = g.map(|g| (1.0 + g * (g + DAMPING as f32)).recip());
-        let ([mut first, mut second], mut plain) = (self.states, self.plain);
-        for &sample in block {
-            // The filters are integrated by the trapezoidal rule, which stays exact at low frequencies.
-            let band = (first + g * (PerBand::splat(sample) - second)) * feedback;
-            let low = second + g * band;
-            let is_heard = |state: f32| if state.abs() < SILENT { 0.0 } else { state };
-            (first, second) = ((band * 2.0 - first).map(is_heard), (low * 2.0 - second).map(is_heard));
-            plain = std::array::from_fn(|age| if age == 0 { sample } else { plain[age - 1] });
-
-            let mut frame = [0.0; LINES];
-            frame[..PLAIN_LINES].copy_from_slice(&plain);
-            frame[PLAIN_LINES..][..BAND_COUNT].copy_from_slice(&low.0);
-            frame[PLAIN_LINES + BAND_COUNT..].copy_from_slice(&band.0);
-            let mut write = |at: usize| (0..LINES).for_each(|line| self.samples[line * stride + at] = frame[line]);
-            write(self.head);
-            if self.head < self.repeated {
-                write(self.head + self.capacity);
+    pub fn push(&mut self, mut block: &[f32]) {
+        let mut run = [[0.0; RUN]; LINES];
+        while !block.is_empty() {
+            let (frames, stride) = (block.len().min(RUN).min(self.capacity - self.head), self.stride());
+            self.filter(&block[..frames], &mut run);
+            for (line, run) in self.samples.chunks_exact_mut(stride).zip(&run) {
+                line[self.head..][..frames].copy_from_slice(&run[..frames]);
+                if self.head < self.repeated {
+                    line[self.head + self.capacity..][..frames].copy_from_slice(&run[..frames]);
+                }
             }
-            self.head = if self.head + 1 == self.capacity { 0 } else { self.head + 1 };
+            (self.head, block) = ((self.head + frames) % self.capacity, &block[frames..]);
         }
-        (self.states, self.plain) = ([first, second], plain);
+    }
+
+    /// The filters are integrated by the trapezoidal rule, which stays exact at low frequencies.
+    fn filter(&mut self, samples: &[f32], run: &mut [[f32; RUN]; LINES]) {
+        let (g, [mut first, mut second], mut plain) = (self.warped, self.states, self.plain);
+        let feedback = g.map(|g| (1.0 + g * (g + DAMPING as f32)).recip());
+        for (frame, &sample) in (0..RUN).zip(samples) {
+            plain = std::array::from_fn(|age| if age == 0 { sample } else { plain[age - 1] });
+            (0..PLAIN_LINES).for_each(|age| run[age][frame] = plain[age]);
+            for octave in 0..BAND_COUNT {
+                let (g, first, second) = (g.0[octave], &mut first.0[octave], &mut second.0[octave]);
+                let band = (*first + g * (sample - *second)) * feedback.0[octave];
+                let low = *second + g * band;
+                (*first, *second) = (2.0 * band - *first, 2.0 * low - *second);
+                (run[PLAIN_LINES + octave][frame], run[PLAIN_LINES + BAND_COUNT + octave][frame]) = (low, band);
+            }
+        }
+        self.states = [first, second].map(|states| states.map(|state| if state.abs() < SILENT { 0.0 } else { state }));
+        self.plain = plain;
     }
 }
 

@@ -1,12 +1,14 @@
-//! The two loops in which following an arrival spends its time.
+//! The loops in which following an arrival spends its time.
 
 use pulp::{Arch, Simd, WithSimd};
 
 use crate::fourier::add_at;
 use crate::sinc::{self, HALF_WIDTH};
 
-/// Four vectors of the widest kind. [`Blend`] reads and writes up to this many frames past the end.
-pub const TILE: usize = 64;
+/// Eight vectors of the widest kind. The filters read and write up to this many frames past the end.
+pub const TILE: usize = 128;
+/// [`Blend::run_in_steps`] holds its weights for this many frames, with vectors of up to 256 bits.
+pub const STEP_FRAMES: usize = 64;
 const TAPS: usize = 2 * HALF_WIDTH;
 /// Rounding a position to one of this many within a frame leaves an error of −89 dB at a fiftieth of the rate.
 const PHASES: usize = 1 << 10;
@@ -27,6 +29,12 @@ pub struct Blend<'a> {
 impl Blend<'_> {
     pub fn run(self, arch: Arch) {
         arch.dispatch(self);
+    }
+
+    /// Takes half the time, by changing the weights in steps. The stride must be 1, and `weights` is scratch space
+    /// for one set of them.
+    pub fn run_in_steps(self, arch: Arch, weights: &mut [f32]) {
+        arch.dispatch(Steps { blend: self, weights });
     }
 }
 
@@ -55,6 +63,50 @@ impl WithSimd for Blend<'_> {
                 let share = simd.mul_add_e_f32s(S::as_simd_f32s(&counting).0[part], simd.splat_f32s(step), at_first);
                 output[part] = simd.mul_add_e_f32s(simd.sub_f32s(new[part], old[part]), share, old[part]);
             }
+        }
+    }
+}
+
+struct Steps<'a> {
+    blend: Blend<'a>,
+    weights: &'a mut [f32],
+}
+
+impl WithSimd for Steps<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let (Blend { input, from, to, ramp: (start, step), frames, output, .. }, lanes) = (self.blend, S::F32_LANES);
+        for first in (0..frames).step_by(8 * lanes) {
+            let share = start + step * first.midpoint(frames.min(first + 8 * lanes)) as f32;
+            self.weights
+                .iter_mut()
+                .zip(from)
+                .zip(to)
+                .for_each(|((weight, from), to)| *weight = from + (to - from) * share);
+            let mut sums = [simd.splat_f32s(0.0); 8];
+            // Taps that lie a whole vector apart meet the same samples, so four of them share each load.
+            let groups = self.weights.chunks_exact(4 * lanes);
+            let single = groups.remainder().iter().zip(from.len() - groups.remainder().len()..);
+            for (group, weights) in groups.enumerate() {
+                for lane in 0..lanes {
+                    let samples = S::as_simd_f32s(&input[first + 4 * lanes * group + lane..][..11 * lanes]).0;
+                    let weights: [_; 4] = std::array::from_fn(|tap| simd.splat_f32s(weights[lane + tap * lanes]));
+                    for tap in 0..4 {
+                        for part in 0..8 {
+                            sums[part] = simd.mul_add_e_f32s(samples[part + tap], weights[tap], sums[part]);
+                        }
+                    }
+                }
+            }
+            for (&weight, tap) in single {
+                let samples = S::as_simd_f32s(&input[first + tap..][..8 * lanes]).0;
+                for part in 0..8 {
+                    sums[part] = simd.mul_add_e_f32s(samples[part], simd.splat_f32s(weight), sums[part]);
+                }
+            }
+            S::as_mut_simd_f32s(&mut output[first..][..8 * lanes]).0.copy_from_slice(&sums);
         }
     }
 }
@@ -132,6 +184,21 @@ mod tests {
                     (found - (0..3).map(|tap| weight(tap) * input[frame + tap * stride]).sum::<f32>()).abs() < 1e-5
                 );
             }
+        }
+    }
+
+    #[test]
+    fn a_slow_change_is_the_same_in_steps() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let input: Vec<f32> = (0..500).map(|_| random.f32() - 0.5).collect();
+        let (from, to) = (&input[400..475], &input[400..475].iter().map(|tap| tap * 1.001).collect::<Vec<_>>());
+        for arch in [Arch::new(), Arch::Scalar] {
+            let [mut exact, mut stepped] = [[0.0; 200 + TILE]; 2];
+            let blend =
+                |output| Blend { input: &input, stride: 1, from, to, ramp: (0.005, 0.005), frames: 200, output };
+            blend(&mut exact).run(arch);
+            blend(&mut stepped).run_in_steps(arch, &mut [0.0; 75]);
+            assert!(exact[..200].iter().zip(stepped).all(|(exact, stepped)| (exact - stepped).abs() < 1e-3));
         }
     }
 

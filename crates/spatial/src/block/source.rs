@@ -81,12 +81,17 @@ impl Source {
         self.faded_blocks += usize::from(self.is_fading());
         let after = self.faded();
 
+        let loudest = self.voices.iter().map(Voice::gain).fold(0.0, f32::max);
         for voice in &mut self.voices {
             let Some(id) = voice.id else { continue };
             let held =
                 self.tails.each_ref().map(|tail| tail.as_ref().map_or(0.0, |tail| tail.share_of(id, voice.strength)));
             let presence = (1.0 - after) * (1.0 - held[0]) + after * (1.0 - held[1]);
-            voice.render(&Block { lines: &self.lines, listener_from_world, presence, is_first }, bench, outputs);
+            voice.render(
+                &Block { lines: &self.lines, listener_from_world, presence, loudest, is_first },
+                bench,
+                outputs,
+            );
         }
 
         // Tails of nearby places have nearly the same noise, so it is their gains that must sum to 1, not their powers.
@@ -97,9 +102,8 @@ impl Source {
             for (channel, output) in outputs.iter_mut().enumerate() {
                 heard.fill(0.0);
                 self.convolver.add_output(&mut tail.response, channel, heard);
-                for ((sum, sample), frame) in output.as_mut().iter_mut().zip(&*heard).zip(1i32..) {
-                    *sum += sample * (from + step * frame as f32);
-                }
+                let frames = output.as_mut().iter_mut().zip(&*heard).enumerate();
+                frames.for_each(|(frame, (sum, sample))| *sum += sample * (from + step * (frame as i32 + 1) as f32));
             }
         }
     }

@@ -5,7 +5,7 @@ use panaural_signal::PerBand;
 use pulp::Arch;
 
 use super::bank::{Bank, DelayLines, LINES, Mix};
-use super::kernels::{Blend, Interpolator, TILE};
+use super::kernels::{Blend, Interpolator, STEP_FRAMES, TILE};
 use super::{Settings, latency_frames};
 use crate::fourier::add_scaled;
 use crate::sinc::HALF_WIDTH;
@@ -15,6 +15,9 @@ use crate::{Arrival, Microphone, Pickup};
 const FASTEST_GLIDE: f64 = 0.5;
 /// A colour is fitted anew when a band has changed by this share, about 0.1 dB.
 const NOTABLE_CHANGE: f32 = 0.012;
+/// A filter may change in steps if each is below this share of the source's strongest arrival. What that adds is then
+/// about 60 dB below that arrival.
+const INAUDIBLE_STEP: f32 = 0.003;
 
 /// The tables and the scratch space that all voices share.
 pub struct Workbench {
@@ -30,6 +33,7 @@ pub struct Workbench {
     /// What the pickup answers.
     delays: Vec<f32>,
     filters: Vec<f32>,
+    weights: Vec<f32>,
     coloured: Vec<f32>,
     /// A filter's history, and then one block.
     delayed: Vec<f32>,
@@ -46,6 +50,7 @@ impl Workbench {
             heard: vec![0.0; settings.block_frames + TILE],
             interpolator: Interpolator::new(),
             arch: Arch::new(),
+            weights: vec![0.0; pickup.taps()],
             coloured: vec![0.0; longest_window(settings) + TILE],
             delayed: vec![0.0; pickup.taps() + settings.block_frames + TILE],
             delays,
@@ -140,6 +145,10 @@ impl Voice {
         }
     }
 
+    pub fn gain(&self) -> f32 {
+        self.now.gain
+    }
+
     /// Whether this voice is the arrival's, and can reach it in time.
     pub fn can_glide_to(&self, arrival: &Arrival, blocks: usize, settings: &Settings) -> bool {
         let glide_s = (blocks * settings.block_frames) as f64 / f64::from(settings.rate);
@@ -189,7 +198,7 @@ impl Voice {
                 // Before the first block there was silence, so there is nothing to fade from.
                 if block.is_first { self.filters.copy_from_slice(&bench.filters) } else { self.filters.fill(0.0) }
             }
-            self.add_channels(block.lines, &earlier_mix, bench, outputs);
+            self.add_channels(block, &earlier_mix, bench, outputs);
             self.filters.copy_from_slice(&bench.filters);
         }
         self.was_heard = gain > 0.0;
@@ -213,7 +222,7 @@ impl Voice {
 
     fn add_channels(
         &mut self,
-        lines: &DelayLines,
+        block: &Block,
         earlier_mix: &Mix,
         bench: &mut Workbench,
         outputs: &mut [impl AsMut<[f32]>],
@@ -229,7 +238,7 @@ impl Voice {
             self.delays[channel] = delays[1];
             // The channels of ambisonics and of a rigid sphere all have one delay, and share one reading.
             if in_bench.replace(delays) != Some(delays) {
-                bench.read(lines, [earlier_mix, &self.now.mix], delays);
+                bench.read(block.lines, [earlier_mix, &self.now.mix], delays);
             }
 
             let span = channel * taps..(channel + 1) * taps;
@@ -237,11 +246,35 @@ impl Voice {
             bench.delayed[..taps - 1].copy_from_slice(history);
             history.copy_from_slice(&bench.delayed[frames..][..taps - 1]);
             let (from, to, step) = (&self.filters[span.clone()], &bench.filters[span], (frames as f32).recip());
-            Blend { input: &bench.delayed, stride: 1, from, to, ramp: (step, step), frames, output: &mut bench.heard }
-                .run(bench.arch);
+            let blend = Blend {
+                input: &bench.delayed,
+                stride: 1,
+                from,
+                to,
+                ramp: (step, step),
+                frames,
+                output: &mut bench.heard,
+            };
+            if taps > 1 && distance(from, to) * (step * STEP_FRAMES as f32).min(1.0) <= INAUDIBLE_STEP * block.loudest {
+                blend.run_in_steps(bench.arch, &mut bench.weights);
+            } else {
+                blend.run(bench.arch);
+            }
             add_scaled(output.as_mut(), &bench.heard, 1.0);
         }
     }
+}
+
+/// Keeps several sums apart so that the compiler may use vector instructions.
+fn distance(first: &[f32], second: &[f32]) -> f32 {
+    let mut sums = [0.0; 8];
+    let mut add = |first: &[f32], second: &[f32]| {
+        sums.iter_mut().zip(first).zip(second).for_each(|((sum, a), b)| *sum += (a - b) * (a - b));
+    };
+    let ((first, first_rest), (second, second_rest)) = (first.as_chunks::<8>(), second.as_chunks::<8>());
+    first.iter().zip(second).for_each(|(first, second)| add(first, second));
+    add(first_rest, second_rest);
+    sums.iter().sum::<f32>().sqrt()
 }
 
 /// What a voice needs to know of the block at hand.
@@ -250,5 +283,7 @@ pub struct Block<'a> {
     pub listener_from_world: Quat,
     /// The share of the arrival that the tail does not hold.
     pub presence: f32,
+    /// The gain of the source's strongest arrival.
+    pub loudest: f32,
     pub is_first: bool,
 }
