@@ -26,7 +26,7 @@ impl Options {
         let microphone = self.in_ambix(default)?;
         match microphone {
             Microphone::Ambisonic(format) => Ok(Microphone::Ambisonic(Format::new(format.order(), self.convention())?)),
-            _ if self.fuma => bail!("--fuma is for ambisonics; add --mic foa, hoa2 or hoa3"),
+            _ if self.fuma => bail!("--fuma is for ambisonics; choose foa, hoa2 or hoa3, or leave it out"),
             other => Ok(other),
         }
     }
@@ -35,7 +35,7 @@ impl Options {
     pub fn in_ambix(&self, default: &str) -> anyhow::Result<Microphone> {
         let Some(path) = &self.hrtf else { return by_name_or_file(self.mic.as_deref().unwrap_or(default.as_ref())) };
         let is_binaural = self.mic.as_ref().is_none_or(|mic| mic.as_os_str().eq_ignore_ascii_case("binaural"));
-        ensure!(is_binaural, "--hrtf is for --mic binaural; leave out one of the two");
+        ensure!(is_binaural, "--hrtf is for binaural; choose that, or leave it out");
         Ok(Microphone::Binaural(
             Hrtf::read_sofa(path).with_context(|| format!("cannot use {} as an HRTF", path.display()))?,
         ))
@@ -51,13 +51,13 @@ impl Options {
     }
 }
 
-fn by_name_or_file(mic: &Path) -> anyhow::Result<Microphone> {
+pub fn by_name_or_file(mic: &Path) -> anyhow::Result<Microphone> {
     if let Some(microphone) = mic.to_str().and_then(Microphone::named) {
         return Ok(microphone);
     }
     let shown = mic.display();
     ensure!(mic.exists(), "{shown} is neither a file of capsules nor one of the microphones: {}", Microphone::NAMES);
     let is_sofa = mic.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sofa"));
-    ensure!(!is_sofa, "--mic takes a TOML file of capsules; for a head, use --hrtf {shown}");
+    ensure!(!is_sofa, "a file of capsules is TOML; for a head, use --hrtf {shown}");
     Ok(Microphone::Array(Array::read(mic).with_context(|| format!("cannot use {shown} as a file of capsules"))?))
 }

@@ -1,0 +1,7 @@
+//! What must hold for any sound field and microphone.
+
+mod ambisonics;
+mod arrivals;
+mod ears;
+mod support;
+mod tail;
