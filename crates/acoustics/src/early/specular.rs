@@ -9,7 +9,7 @@ use std::f32::consts::TAU;
 
 use glam::Vec3;
 use panaural_room::Bounds;
-use panaural_signal::{Band, PerBand};
+use panaural_signal::PerBand;
 
 use super::{Images, Route, Sequence};
 use crate::scene::Scene;
@@ -131,7 +131,7 @@ impl Passage {
     fn gain(&self, scene: &Scene, all: &[Self]) -> PerBand {
         let mut front = PerBand::splat(self.share);
         if self.share < 1.0 {
-            let wavenumbers = PerBand::from_fn(|band: Band| TAU * band.centre_hz() as f32 / scene.speed_of_sound);
+            let wavenumbers = PerBand::splat(TAU) / scene.wavelengths;
             let others = all.iter().filter(|other| other.route.id != self.route.id);
             for other in others.filter(|other| other.route.direction.dot(self.route.direction) > SAME_FRONT_COSINE) {
                 let phases = wavenumbers * (other.route.length_m - self.route.length_m);

@@ -44,7 +44,15 @@ pub struct Reflection {
     surface: u32,
     /// Of the angle of incidence.
     cosine: f32,
-    is_mirrored: bool,
+    way: Way,
+}
+
+/// The parts of a [`Split`](crate::scene::Split).
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Mirrored,
+    Turned,
+    Scattered,
 }
 
 /// The sound that the rays did not follow to its end.
@@ -116,7 +124,10 @@ impl Paths {
         let ratio = |reflection: Reflection| {
             let share = |finishes: &[Finish]| {
                 let finish = &finishes[reflection.surface as usize];
-                if reflection.is_mirrored { finish.reflectance_at(reflection.cosine) } else { finish.reflectance }
+                match reflection.way {
+                    Way::Scattered => finish.reflectance,
+                    _ => finish.reflectance_at(reflection.cosine),
+                }
             };
             share(changed) / (share(traced) + 1e-12)
         };

@@ -12,9 +12,9 @@ use fastrand::Rng;
 use glam::{Quat, Vec3};
 use panaural_signal::PerBand;
 
-use super::{Flight, LONGEST_RESPONSE_S, Launch, Reflection};
+use super::{Flight, LONGEST_RESPONSE_S, Launch, Reflection, Way};
 use crate::early::{Images, Sequence};
-use crate::scene::{Face, Scene};
+use crate::scene::{self, Face, Scene};
 use crate::sphere;
 
 /// The swarm is drawn anew after this many times the room's size, which is about three reflections.
@@ -181,20 +181,20 @@ impl<'a> Swarm<'a> {
     fn advance(&mut self, goal_m: f32, worth: PerBand, before: PerBand, witness: &mut dyn FnMut(&[Flight])) -> PerBand {
         let mut windfall = PerBand::default();
         let mut under_way: Vec<usize> = (0..self.rays.len()).collect();
-        let (mut scattered, mut flights) = (Vec::with_capacity(BATCH), Vec::with_capacity(BATCH));
+        let (mut deflected, mut flights) = (Vec::with_capacity(BATCH), Vec::with_capacity(BATCH));
         for _ in 0..MOST_FLIGHTS_IN_STAGE {
             keep(&mut under_way, |index| self.rays[index].travelled_m() < goal_m);
             // Each short step is taken for many rays in turn, so that the processor can overlap them.
             for batch in under_way.chunks(BATCH) {
-                scattered.clear();
-                scattered.extend_from_slice(batch);
+                deflected.clear();
+                deflected.extend_from_slice(batch);
                 keep(
-                    &mut scattered,
+                    &mut deflected,
                     #[inline(always)]
                     |index| self.rebound(index, worth, &mut windfall),
                 );
-                for &index in &scattered {
-                    self.scatter(index);
+                for &index in &deflected {
+                    self.deflect(index);
                 }
                 self.fly_on(batch, &mut flights);
                 witness(&flights);
@@ -206,37 +206,41 @@ impl<'a> Swarm<'a> {
         energy_of(&self.rays)
     }
 
-    /// Mirrors a ray in the face that it has landed on, and returns whether it is to be scattered instead. The energy
+    /// Mirrors a ray in the face that it has landed on, and returns whether it is to be deflected too. The energy
     /// that the weights of this choice add goes to `windfall`.
     #[inline(always)]
     fn rebound(&mut self, index: usize, worth: PerBand, windfall: &mut PerBand) -> bool {
         let Ray { flight, landing, sequence } = &mut self.rays[index];
         let Some((face, number)) = *landing else { return false };
         let (split, cosine) = (self.scene.split(&face, flight.direction), flight.direction.dot(face.normal));
-        let energies = [flight.energy * split.scattered, flight.energy * split.mirrored];
-        let worths = [(energies[0] * worth).sum(), (energies[1] * worth).sum()];
-        let all = worths[0] + worths[1];
-        let is_mirrored = self.random.u32(..) as f32 / 2f32.powi(32) * all < worths[1] || worths[0] == 0.0;
-        let chosen = usize::from(is_mirrored);
+        let energies = [flight.energy * split.mirrored, flight.energy * split.turned, flight.energy * split.scattered];
+        let worths = [(energies[0] * worth).sum(), (energies[1] * worth).sum(), (energies[2] * worth).sum()];
+        let all = worths[0] + worths[1] + worths[2];
+        let draw = (self.random.u32(..) >> 9) as f32 / 2f32.powi(23) * all;
+        let chosen = usize::from(draw >= worths[0]) + usize::from(draw >= worths[0] + worths[1]);
+        let way = [Way::Mirrored, Way::Turned, Way::Scattered][chosen];
         flight.energy = energies[chosen] * (all / (worths[chosen] + f32::MIN_POSITIVE));
-        *windfall += flight.energy - energies[0] - energies[1];
+        *windfall += flight.energy - energies[0] - energies[1] - energies[2];
         flight.origin += flight.length_m * flight.direction;
         flight.direction -= 2.0 * cosine * face.normal;
         // A ray with no energy left is past every goal.
         flight.start_m = if all > 1e-20 { flight.start_m + flight.length_m } else { f32::INFINITY };
-        flight.cause = Some(Reflection { flight: number, surface: face.surface, is_mirrored, cosine });
+        flight.cause = Some(Reflection { flight: number, surface: face.surface, way, cosine });
         if flight.is_discrete {
-            let longer = self.images.after(*sequence, face.mirror.filter(|_| is_mirrored));
+            let longer = self.images.after(*sequence, face.mirror.filter(|_| way == Way::Mirrored));
             (flight.is_discrete, *sequence) = (longer.is_some(), longer.unwrap_or_default());
         }
-        !is_mirrored
+        way != Way::Mirrored
     }
 
     #[inline(always)]
-    fn scatter(&mut self, index: usize) {
+    fn deflect(&mut self, index: usize) {
         if let Ray { flight, landing: Some((face, _)), .. } = &mut self.rays[index] {
             let outward = flight.direction.dot(face.normal).signum() * face.normal;
-            flight.direction = sphere::lambert(outward, &mut self.random);
+            flight.direction = match flight.cause {
+                Some(Reflection { way: Way::Turned, .. }) => scene::turned(flight.direction, outward, &mut self.random),
+                _ => sphere::lambert(outward, &mut self.random),
+            };
         }
     }
 

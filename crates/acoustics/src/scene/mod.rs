@@ -12,12 +12,11 @@ use panaural_signal::PerBand;
 pub use self::finish::Finish;
 use self::planes::Patch;
 pub use self::planes::{Mirror, MirrorId};
-use self::rims::Rims;
+use self::rims::Rim;
+pub use self::rims::turned;
 
 /// How far off a surface a ray starts again. A room far from the origin needs more, for its coarser coordinates.
 const CLEARANCE_M: f32 = 1e-4;
-/// The mean free path of a room of ordinary shape, over its size. A cube has 2/3.
-const FREE_PATH_IN_SIZES: f32 = 0.6;
 
 pub struct Scene {
     pub mesh: Mesh,
@@ -32,10 +31,11 @@ pub struct Scene {
     pub finishes: Vec<Finish>,
     pub air_loss_per_m: PerBand,
     pub speed_of_sound: f32,
+    pub wavelengths: PerBand,
     /// The side of a cube as large as the room's bounds: the length that others are set in proportion to.
     pub size_m: f32,
-    /// By patch and side, the share of a mirror reflection that the patch's rim does not scatter.
-    spared_by_rim: Vec<[PerBand; 2]>,
+    /// By patch and side.
+    rims: Vec<[Rim; 2]>,
     clearance_m: f32,
 }
 
@@ -51,6 +51,8 @@ pub struct Face {
 /// Shares of incident energy.
 pub struct Split {
     pub mirrored: PerBand,
+    /// By the rim of the surface, a little away from the mirror's direction.
+    pub turned: PerBand,
     /// It leaves by Lambert's law, and is the same from every angle, as reciprocity asks.
     pub scattered: PerBand,
 }
@@ -71,14 +73,15 @@ impl Scene {
         let size_m = bounds.size().max(Vec3::ONE).element_product().cbrt();
         let patches = planes::patches(&mesh);
         let (mirrors, mirror_of_patch) = planes::mirrors(&mesh, &patches);
-        let rims = Rims::new(&bvh, room.air.speed_of_sound(), FREE_PATH_IN_SIZES * size_m);
+        let wavelengths = PerBand::from_fn(|band| room.air.speed_of_sound() / band.centre_hz() as f32);
         let finish = |material: &Material| {
             let bounded = |shares: PerBand| shares.map(|share| share.clamp(0.0, 1.0));
             Finish::new(bounded(PerBand::splat(1.0) - material.absorption), bounded(material.scattering))
         };
         Self {
             faces: faces(&mesh, &patches, &mirror_of_patch),
-            spared_by_rim: patches.iter().map(|patch| rims.spared(patch)).collect(),
+            rims: patches.iter().map(|patch| Rim::of(patch, &bvh, wavelengths)).collect(),
+            wavelengths,
             creases: creases(&mesh, &patches),
             bvh,
             mirrors,
@@ -112,11 +115,13 @@ impl Scene {
     #[inline(always)]
     pub fn split(&self, face: &Face, direction: Vec3) -> Split {
         let (finish, cosine) = (&self.finishes[face.surface as usize], direction.dot(face.normal));
-        let spared = self.spared_by_rim[face.patch as usize][usize::from(cosine > 0.0)];
-        let unscattered = spared - spared * finish.scattering;
+        let rim = &self.rims[face.patch as usize][usize::from(cosine > 0.0)];
+        let smooth = PerBand::splat(1.0) - finish.scattering;
+        let coherent = finish.reflectance_at(cosine) * smooth;
         Split {
-            mirrored: finish.reflectance_at(cosine) * unscattered,
-            scattered: finish.reflectance - finish.reflectance * unscattered,
+            mirrored: coherent * rim.spared,
+            turned: coherent * (rim.unscattered - rim.spared),
+            scattered: finish.reflectance - finish.reflectance * smooth * rim.unscattered,
         }
     }
 

@@ -119,6 +119,8 @@ pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
     file.warnings.iter().for_each(|warning| terminal.warn(warning));
     let request = args.options.request("omni")?;
     check_output(&args.output, file.inputs.iter().chain(&args.options.inputs()))?;
+    let is_wav = args.output.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("wav"));
+    ensure!(is_wav, "the response is a WAV file; give {} the ending .wav", args.output.display());
     let draft = Draft::new(&args.output)?;
 
     let mut response = respond(&file.room, &request, &|stage, done| terminal.progress(stage, done))?;

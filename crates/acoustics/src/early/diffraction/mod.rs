@@ -50,7 +50,7 @@ pub fn direct_route(scene: &Scene, source: Vec3, listener: Vec3) -> Option<Route
     if is_lit && (distance < super::NEAREST_M || !scene.creases.iter().any(is_near)) {
         return Some(straight);
     }
-    let samples = sample_around(&Slicer::new(&scene.mesh, source, listener), scene.speed_of_sound);
+    let samples = sample_around(&Slicer::new(&scene.mesh, source, listener), scene.wavelengths);
     let gain = samples.iter().fold(PerBand::default(), |sum, (sample, share)| sum + sample.gain * *share);
     if is_lit {
         return Some(Route { gain, ..straight });
@@ -84,8 +84,7 @@ fn length_by_way_of([start, end]: [Vec3; 2], from: Vec3, to: Vec3) -> f32 {
 }
 
 /// Samples, each with its share of the circle by the trapezoid rule, closer together where the gain changes fast.
-fn sample_around(slicer: &Slicer, speed_of_sound: f32) -> Vec<(Sample, f32)> {
-    let wavelengths = PerBand::from_fn(|band| speed_of_sound / band.centre_hz() as f32);
+fn sample_around(slicer: &Slicer, wavelengths: PerBand) -> Vec<(Sample, f32)> {
     let sample_at = |azimuth: f32| {
         let half_plane = slicer.half_plane(azimuth);
         let gaps = string::gaps(slicer.cuts(azimuth), slicer.distance, LIT_DETOUR_M);
