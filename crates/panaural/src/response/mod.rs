@@ -1,10 +1,11 @@
 //! From a room to its impulse response.
 
+mod asked;
+
 use glam::{Quat, Vec3};
 use panaural_acoustics::{Directivity, LONGEST_RESPONSE_S, Settings, SimulationError, Simulator, Source, decay};
 use panaural_room::raycast::Bvh;
 use panaural_room::{FreeAir, PlaceError, Placement, Reverberation, Room, schroeder_hz};
-use panaural_signal::analysis::analyze_band;
 use panaural_signal::{Audio, Band, PerBand};
 use panaural_spatial::{Microphone, RATES, Renderer, SoundField};
 use serde::Serialize;
@@ -13,11 +14,6 @@ use crate::Progress;
 
 /// A smaller leak changes no decay audibly.
 const NOTABLE_LEAK: f32 = 0.001;
-/// A T30 that is asked for is corrected until it measures this close, and warned of beyond one just-noticeable
-/// difference.
-const T30_AIM: f32 = 0.035;
-const T30_TOLERANCE: f32 = 0.05;
-const MOST_CORRECTIONS: usize = 12;
 
 #[derive(Clone)]
 pub struct Request {
@@ -67,7 +63,7 @@ pub struct ResponseReport {
     pub arrivals: usize,
     pub rays: usize,
     pub bands_hz: PerBand<u32>,
-    /// Of the simulated energy at the listener. In a band that asks for a T30, what the response measures.
+    /// Of the simulated energy at the listener. Where an asked T30 had to be checked, what the response measures.
     pub t30_s: PerBand<Option<f32>>,
     pub sabine_s: PerBand<Option<f32>>,
     pub eyring_s: PerBand<Option<f32>>,
@@ -111,8 +107,8 @@ pub fn respond(room: &Room, request: &Request, progress: Progress) -> Result<Res
         let renderer = Renderer::new(microphone, request.rate, speed_of_sound);
         move |field: &SoundField| renderer.render(field, request.world_from_listener, request.settings.seed)
     };
-    let met = room.t30_s.map(|asked_s| meet_t30(&mut field, asked_s, heard_by(&Microphone::Omni)));
-    let (omni, measured_s) = met.unzip();
+    let met = room.t30_s.map(|asked_s| asked::meet(&mut field, asked_s, heard_by(&Microphone::Omni)));
+    let (omni, measured_s) = met.map(|met| (met.audio, met.t30_s)).unzip();
     let audio = omni.filter(|_| matches!(request.microphone, Microphone::Omni));
     let audio = audio.unwrap_or_else(|| heard_by(&request.microphone)(&field));
 
@@ -144,46 +140,6 @@ pub fn respond(room: &Room, request: &Request, progress: Progress) -> Result<Res
     Ok(Response { audio, report })
 }
 
-/// The simulator gives the room as a whole the T30 that is asked. What is measured at one point differs a little,
-/// through the position, the interference of early reflections and the band filters. So this measures the response
-/// and corrects the field's decay. It returns the best response and its times.
-fn meet_t30(
-    field: &mut SoundField,
-    asked_s: PerBand<Option<f32>>,
-    hear: impl Fn(&SoundField) -> Audio,
-) -> (Audio, PerBand<Option<f32>>) {
-    let missing_db_per_s = |found_s: PerBand<Option<f32>>| {
-        asked_s.zip_with(found_s, |asked_s, found_s| Some(60.0 / asked_s? - 60.0 / found_s?).filter(|x| x.is_finite()))
-    };
-    let miss = |found_s| asked_s.zip_with(found_s, relative_miss).max();
-    let measure = |field: &SoundField| {
-        let audio = hear(field);
-        let t30_s = |band| analyze_band(audio.channel(0), audio.rate(), band).t30_s.ok();
-        let found_s = PerBand::from_fn(|band| asked_s[band].and_then(|_| t30_s(band)).map(|time| time as f32));
-        (audio, found_s)
-    };
-    decay::steepen(field, missing_db_per_s(decay::t30_s(field)).map(Option::unwrap_or_default));
-    let mut best = measure(field);
-    let (mut trial, mut found_s) = (field.clone(), best.1);
-    for _ in 0..MOST_CORRECTIONS {
-        if miss(best.1) <= T30_AIM {
-            break;
-        }
-        decay::steepen(&mut trial, missing_db_per_s(found_s).map(Option::unwrap_or_default));
-        let outcome = measure(&trial);
-        found_s = outcome.1;
-        if miss(found_s) < miss(best.1) {
-            (best, *field) = (outcome, trial.clone());
-        }
-    }
-    best
-}
-
-/// 0 where nothing is asked or nothing can be measured.
-fn relative_miss(asked_s: Option<f32>, found_s: Option<f32>) -> f32 {
-    asked_s.zip(found_s).map_or(0.0, |(asked_s, found_s)| (found_s / asked_s - 1.0).abs())
-}
-
 fn warnings(report: &ResponseReport, is_silent: bool) -> Vec<String> {
     let mut warnings = Vec::new();
     if is_silent {
@@ -202,10 +158,13 @@ fn warnings(report: &ResponseReport, is_silent: bool) -> Vec<String> {
              surfaces more absorption"
         ));
     }
-    let misses = report.asked_t30_s.unwrap_or_default().zip_with(report.t30_s, relative_miss);
-    for band in Band::ALL.into_iter().filter(|&band| misses[band] > T30_TOLERANCE) {
+    let misses = report.asked_t30_s.unwrap_or_default().zip_with(report.t30_s, asked::relative_miss);
+    for band in Band::ALL.into_iter().filter(|&band| misses[band] > asked::TOLERANCE) {
         let (percent, hz) = (100.0 * misses[band], band.nominal_hz());
-        warnings.push(format!("at these positions the T30 at {hz} Hz is {percent:.0} % off the one asked for"));
+        warnings.push(format!(
+            "the T30 at {hz} Hz measures {percent:.0} % off the one asked for: an octave filter cannot show a time \
+             that is very short, or far below that of the next band"
+        ));
     }
     warnings
 }

@@ -1,0 +1,106 @@
+//! Making a response measure the T30 that its room asks for.
+//!
+//! The simulator gives that T30 to the room as a whole. What is measured at one point differs a little, through the
+//! position, the interference of early reflections and the band filters. So the field's decay is corrected: first
+//! by its own energy, then by measuring the response.
+
+use panaural_acoustics::decay;
+use panaural_signal::analysis::analyze_band;
+use panaural_signal::{Audio, Band, PerBand};
+use panaural_spatial::SoundField;
+
+/// One just-noticeable difference.
+pub const TOLERANCE: f32 = 0.05;
+const AIM: f32 = 0.03;
+const MOST_CORRECTIONS: usize = 24;
+/// The corrections change a band's rate of decay by no more than this share.
+const LARGEST_CORRECTION: f32 = 0.5;
+/// Where a decay lasts more periods than this, and the bands beside it are alike, the response measures what the
+/// field's energy does, to within a percent.
+const SAFE_PERIODS: f32 = 150.0;
+const SAFE_RATIO: f32 = 1.25;
+
+pub type Times = PerBand<Option<f32>>;
+
+/// An omnidirectional response, with its T30 in the bands that were measured.
+pub struct Measured {
+    pub audio: Audio,
+    pub t30_s: Times,
+}
+
+/// 0 where nothing is asked or nothing was found.
+pub fn relative_miss(asked_s: Option<f32>, found_s: Option<f32>) -> f32 {
+    asked_s.zip(found_s).map_or(0.0, |(asked_s, found_s)| (found_s / asked_s - 1.0).abs())
+}
+
+/// Corrects the field, and returns the best response that `hear` made of it.
+pub fn meet(field: &mut SoundField, asked_s: Times, hear: impl Fn(&SoundField) -> Audio) -> Measured {
+    let rate = asked_s.map(|asked_s| asked_s.map_or(0.0, |asked_s| 60.0 / asked_s));
+    let bounded =
+        |db_per_s: PerBand| db_per_s.zip_with(rate * LARGEST_CORRECTION, |db_per_s, most| db_per_s.clamp(-most, most));
+    let lacking = |found_s: Times| rate.zip_with(found_s, |rate, found_s| found_s.map_or(0.0, |s| rate - 60.0 / s));
+    decay::steepen(field, bounded(lacking(decay::t30_s(field))));
+
+    let doubtful_s = doubtful(asked_s, decay::t30_s(field));
+    let measure = |field: &SoundField| {
+        let audio = hear(field);
+        let t30_s = |band| analyze_band(audio.channel(0), audio.rate(), band).t30_s.ok().map(|time| time as f32);
+        Measured { t30_s: PerBand::from_fn(|band| doubtful_s[band].and_then(|_| t30_s(band))), audio }
+    };
+    // A band that cannot be measured counts as just out of tolerance, so that no correction seeks that way out.
+    let misses = |found_s: Times| {
+        doubtful_s.zip_with(found_s, |asked_s, found_s| match (asked_s, found_s) {
+            (Some(_), None) => TOLERANCE,
+            _ => relative_miss(asked_s, found_s),
+        })
+    };
+    let fault = |measured: &Measured| misses(measured.t30_s).map(|miss| (miss - AIM).max(0.0)).sum();
+
+    let mut best = (measure(field), PerBand::default());
+    let (mut found_s, mut correction) = (best.0.t30_s, best.1);
+    let (mut boldness, mut last_step) = (PerBand::splat(1.0), PerBand::default());
+    let corrected = |correction: PerBand| {
+        let mut trial = field.clone();
+        decay::steepen(&mut trial, correction);
+        trial
+    };
+    for _ in 0..MOST_CORRECTIONS {
+        // The measure can answer a correction weakly or wildly, so steps grow while they point one way, and shrink
+        // when they turn.
+        let step = lacking(found_s).zip_with(misses(found_s), |step, miss| if miss > 0.5 * AIM { step } else { 0.0 });
+        let agreement = step * last_step;
+        boldness = boldness
+            * agreement.map(|each| {
+                if each == 0.0 {
+                    1.0
+                } else if each > 0.0 {
+                    1.4
+                } else {
+                    0.45
+                }
+            });
+        let next = bounded(correction + boldness * step);
+        if fault(&best.0) == 0.0 || next == correction {
+            break;
+        }
+        let measured = measure(&corrected(next));
+        (found_s, correction, last_step) = (measured.t30_s, next, step);
+        if fault(&measured) < 0.9 * fault(&best.0) {
+            best = (measured, correction);
+        }
+    }
+    decay::steepen(field, best.1);
+    best.0
+}
+
+/// The times asked in the bands where measuring may show something else than the field's energy does.
+fn doubtful(asked_s: Times, by_energy_s: Times) -> Times {
+    PerBand::from_fn(|band| {
+        let asked_s = asked_s[band]?;
+        let mut around = Band::ALL.into_iter().filter(|&other| (other as usize).abs_diff(band as usize) <= 1);
+        // Only a slower neighbour outlasts the band in its filter.
+        let is_masked = around.any(|other| by_energy_s[other].is_none_or(|time_s| time_s > SAFE_RATIO * asked_s));
+        let is_short = asked_s * (band.centre_hz() as f32) < SAFE_PERIODS;
+        (is_masked || is_short || relative_miss(Some(asked_s), by_energy_s[band]) > 0.5 * AIM).then_some(asked_s)
+    })
+}
