@@ -34,7 +34,11 @@ pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()>
 
     let auralize = Auralize { workshop, command: workshop.panaural()?, room };
     let whole = auralize.run(LENGTH_S, Some(SOURCES), 48_000)?;
-    figures.note("the same in `auralize`, with the simulation", whole.cpu_s / LENGTH_S as f64, "of a core");
+    figures.note(
+        "the same in `auralize`, which also simulates, and follows twice the arrivals",
+        whole.cpu_s / LENGTH_S as f64,
+        "of a core",
+    );
     if !workshop.quick {
         // A low rate keeps the files small. The length of a recording matters as much at any rate.
         for (kind, moving) in [("standing", None), ("moving", Some(1))] {

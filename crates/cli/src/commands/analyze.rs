@@ -3,7 +3,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use panaural::signal::analysis::{self, Measure, Parameters};
+use panaural::signal::analysis::{Analysis, Measure, Parameters};
 use panaural::signal::{Audio, Band, PerBand};
 use serde::Serialize;
 
@@ -75,13 +75,13 @@ pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
 }
 
 fn analyze_channel(response: &Audio, channel: usize) -> Channel {
-    let samples = response.channel(channel - 1);
-    let parameters = analysis::analyze(samples, response.rate());
+    let analysis = Analysis::new(response.channel(channel - 1), response.rate());
+    let parameters = PerBand::from_fn(|band| analysis.band(band));
     let measures = ROWS.map(|row| (row.key, parameters.map(row.read)));
     let reasons = measures.iter().filter(|(_, bands)| bands.0.iter().any(Result::is_err));
     Channel {
         channel,
-        onset_s: analysis::onset(samples).map(|frame| frame as f64 / f64::from(response.rate())),
+        onset_s: analysis.onset().map(|frame| frame as f64 / f64::from(response.rate())),
         values: measures.iter().map(|(key, bands)| (*key, bands.map(Result::ok))).collect(),
         reasons: reasons.map(|(key, bands)| (*key, bands.map(|band| band.err().map(|why| why.to_string())))).collect(),
     }

@@ -41,7 +41,7 @@ pub struct Args {
         "paths", "source", "listener", "directivity", "source_yaw", "seed", "rays", "image_order",
     ])]
     response: Option<PathBuf>,
-    /// What the response's channels are [default: told from their number and levels]
+    /// What the response's channels are: ambisonics, or separate microphones [default: told from their number and levels]
     #[arg(long, value_name = "LAYOUT", requires = "response", ignore_case = true)]
     response_layout: Option<LayoutName>,
     /// 16 or 24 for integer samples, 32 for float
@@ -60,11 +60,8 @@ pub struct Args {
 #[derive(Clone, Copy, clap::ValueEnum, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum LayoutName {
-    /// Ambisonics in ACN order with SN3D scaling
     Ambix,
-    /// Furse-Malham ambisonics: W, X, Y, Z, ...
     Fuma,
-    /// Microphones or ears, each of which gives a channel of the result
     Channels,
 }
 
@@ -183,7 +180,7 @@ fn describe(summary: &Summary, output: &Path) -> String {
     let peak = peak_db.map_or("silent".into(), |peak_db| format!("peak at {peak_db:.1} dBFS"));
     format!(
         "{places}{layout}wrote     {}: {duration_s:.2} s, {channels} channel{plural} at {sample_rate} Hz\n\
-         gain      {gain_db:+.1} dB, {peak}",
+         gain      {gain_db:.1} dB, {peak}",
         output.display()
     )
 }

@@ -77,6 +77,10 @@ pub(super) struct Player {
 }
 
 impl Player {
+    pub fn starts_within(&self, frames: usize) -> bool {
+        self.silence < frames as u64
+    }
+
     /// Fills a block, with silence where the recording does not reach. Returns how many of its frames lie before the
     /// recording's end.
     pub fn fill(&mut self, block: &mut [f32]) -> Result<usize, AudioError> {

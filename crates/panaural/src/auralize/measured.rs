@@ -138,7 +138,7 @@ fn recognise(response: &Audio) -> (Layout, Option<String>) {
         FUMA_FROM.. => (Convention::AmbiX, Some("the response was taken as AmbiX, though its levels do not fit that")),
         _ => (Convention::AmbiX, None),
     };
-    (Layout::Ambisonic(convention), warning.map(|taken| format!("{taken}; if it is not, state its layout")))
+    (Layout::Ambisonic(convention), warning.map(|taken| format!("{taken}; if it is not, give --response-layout")))
 }
 
 fn energy(samples: &[f32]) -> f64 {

@@ -73,7 +73,7 @@ pub(super) struct Mover<'a> {
     track: &'a Track,
     player: Player,
     renderer: BlockRenderer,
-    /// Frames rendered so far, the latency among them.
+    /// Frames so far, the latency among them.
     clock: usize,
     /// Where the arrivals are gliding to, and at which frame they get there.
     glide: Option<(Pose, usize)>,
@@ -105,7 +105,7 @@ impl<'a> Mover<'a> {
     }
 
     pub fn has_ended(&self) -> bool {
-        self.played.1 && self.clock >= self.end()
+        self.clock >= self.end()
     }
 
     /// The next blocks, without the latency at the start, and without what follows the end of the tail.
@@ -114,11 +114,14 @@ impl<'a> Mover<'a> {
         let mut channels = vec![Vec::new(); self.stage.request.microphone.channel_count()];
         let (mut input, mut outputs) = (vec![0.0; block_frames], vec![vec![0.0; block_frames]; channels.len()]);
         for _ in 0..blocks {
+            let has_started = self.player.starts_within(block_frames);
             self.read(&mut input)?;
-            self.update_tail();
-            self.update_arrivals();
-            self.renderer.turn_to(self.head_at(self.time_s(block_frames)));
-            self.renderer.render(&[&input], &mut outputs);
+            if has_started {
+                self.update_tail();
+                self.update_arrivals();
+                self.renderer.turn_to(self.head_at(self.time_s(block_frames)));
+                self.renderer.render(&[&input], &mut outputs);
+            }
 
             let in_block = |frame: usize| frame.saturating_sub(self.clock).min(block_frames);
             let kept = in_block(self.renderer.latency_frames())..in_block(self.end());
@@ -131,9 +134,9 @@ impl<'a> Mover<'a> {
         Ok(Audio::new(rate, channels))
     }
 
-    /// The frame at which what has been played has rung out.
+    /// The frame at which the recording has rung out, once that is known.
     fn end(&self) -> usize {
-        self.played.0 + self.longest_tail - 1
+        if self.played.1 { self.played.0 + self.longest_tail - 1 } else { usize::MAX }
     }
 
     fn read(&mut self, input: &mut [f32]) -> Result<(), AudioError> {
@@ -231,9 +234,14 @@ impl<'a> Mover<'a> {
 
     fn field_at(&mut self, pose: &Pose, later: &Pose) -> SoundField {
         let kept = self.traced.take().filter(|(source, _)| *source == pose.source);
-        let traced = kept.unwrap_or_else(|| (pose.source.clone(), self.stage.simulator.trace(&pose.source)));
-        let field = traced.1.field_at(pose.listener);
-        self.traced = (later.source == pose.source && later.listener != pose.listener).then_some(traced);
+        let serves_later = later.source == pose.source && later.listener != pose.listener;
+        let traced =
+            kept.or_else(|| serves_later.then(|| (pose.source.clone(), self.stage.simulator.trace(&pose.source))));
+        let field = match &traced {
+            Some((_, propagation)) => propagation.field_at(pose.listener),
+            None => self.stage.simulator.field(&pose.source, pose.listener).0,
+        };
+        self.traced = traced.filter(|_| serves_later);
         field
     }
 }

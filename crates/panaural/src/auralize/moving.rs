@@ -20,6 +20,8 @@ use crate::response::{Request, ResponseError, respond};
 
 /// Two things that close at twice this speed are still within what the delay lines can follow.
 const FASTEST_M_PER_S: f64 = 60.0;
+/// Twice what the block renderer follows in real time: here the simulation costs far more than they do.
+const FOLLOWED_ARRIVALS: usize = 16;
 /// The sources are rendered side by side, this many blocks at a time.
 const BLOCKS_IN_PIECE: usize = 64;
 
@@ -104,6 +106,7 @@ fn stage<'a>(room: &Room, simulator: &'a Simulator, listener: &'a Track, request
         // Across the room and back. Later arrivals are weak, and the tail holds them.
         longest_delay_s: f64::from(2.0 * room.mesh.bounds().size().length() / speed_of_sound),
         longest_tail_s: 0.0,
+        followed_arrivals: FOLLOWED_ARRIVALS,
         ..block::Settings::default()
     };
     let at_start = listener.orientation_at(0.0).unwrap_or(request.world_from_listener);

@@ -4,7 +4,7 @@ use std::f64::consts::LOG10_E;
 
 use super::line::Line;
 use super::noise::Floor;
-use super::{Measure, Unavailable, decibels, from_decibels};
+use super::{Measure, Unavailable, backward_sums, decibels, from_decibels};
 
 /// ISO 3382-1 wants the noise 10 dB below the end of the evaluation range: 45 dB down for T30, 35 dB for T20.
 const HEADROOM_DB: f64 = 10.0;
@@ -16,7 +16,7 @@ const RATIO_RANGE_DB: f64 = 15.0;
 /// Late energy below this share of the whole is the filter's ringing or rounding.
 const LEAST_LATE_SHARE: f64 = 1e-10;
 /// A line is fitted to at most about this many points of the curve, which is smooth.
-const FIT_POINTS: usize = 2000;
+const FIT_POINTS: usize = 500;
 
 /// The part of the decay curve to which a line is fitted.
 #[derive(Clone, Copy)]
@@ -57,10 +57,9 @@ impl DecayCurve {
     }
 
     fn integrate(energy: &[f64], rate: u32, tail: f64, tail_frames: f64) -> Self {
-        let mut remaining = vec![tail; energy.len() + 1];
-        (0..energy.len()).rev().for_each(|frame| remaining[frame] = remaining[frame + 1] + energy[frame]);
-        let whole = remaining[0].max(f64::MIN_POSITIVE);
-        remaining.iter_mut().for_each(|value| *value /= whole);
+        let mut remaining = backward_sums(energy, tail);
+        let scale = remaining[0].max(f64::MIN_POSITIVE).recip();
+        remaining.iter_mut().for_each(|value| *value *= scale);
         Self { rate: f64::from(rate), remaining, tail_frames, range_db: f64::INFINITY }
     }
 
@@ -75,8 +74,8 @@ impl DecayCurve {
 
     pub fn decay_time_s(&self, range: DecayRange) -> Measure {
         self.require_range(HEADROOM_DB - range.to_db)?;
-        let frame_at = |level_db| self.remaining.partition_point(|&share| share > from_decibels(level_db));
-        let frames = frame_at(range.from_db)..frame_at(range.to_db);
+        let frame_at = |limit: f64| self.remaining.partition_point(|&share| share > limit);
+        let frames = frame_at(from_decibels(range.from_db))..frame_at(from_decibels(range.to_db));
         let stride = frames.len() / FIT_POINTS + 1;
         let line = Line::fit(frames.step_by(stride).map(|frame| (frame as f64, decibels(self.remaining[frame]))));
         Ok(line.ok_or(Unavailable::FasterThanFilter)?.frames_to_fall(60.0) / self.rate)

@@ -9,8 +9,8 @@ use self::curve::{DecayCurve, DecayRange};
 pub use self::extent::onset;
 use crate::{Band, OctaveFilter, PerBand};
 
-/// Long enough for the lowest octave filter to ring out.
-const RINGING_S: f64 = 0.3;
+/// An octave filter has rung out after this many periods of its centre. Most fall by 60 dB in nine.
+const RINGING_PERIODS: f64 = 40.0;
 /// A decay must be this much longer than the filter's own to say anything about the room.
 const FILTER_MARGIN: f64 = 1.1;
 
@@ -77,49 +77,89 @@ impl Parameters {
 
 /// The parameters of one channel in every octave.
 pub fn analyze(response: &[f32], rate: u32) -> PerBand<Parameters> {
-    PerBand::from_fn(|band| analyze_band(response, rate, band))
+    let analysis = Analysis::new(response, rate);
+    PerBand::from_fn(|band| analysis.band(band))
 }
 
 /// The parameters of one channel in one octave.
 pub fn analyze_band(response: &[f32], rate: u32, band: Band) -> Parameters {
-    measure(response, rate, band).unwrap_or_else(Parameters::unavailable)
+    Analysis::new(response, rate).band(band)
 }
 
-fn measure(response: &[f32], rate: u32, band: Band) -> Result<Parameters, Unavailable> {
-    let filter = OctaveFilter::new(band, rate).ok_or(Unavailable::AboveNyquist)?;
-    let response = extent::without_padding(response, rate);
-    let start = onset(response).ok_or(Unavailable::Silent)?;
-    let rung_out =
-        |signal: &[f32]| filter.apply(&[signal, &vec![0.0; (RINGING_S * f64::from(rate)) as usize]].concat());
+/// One channel of a response, with what all its bands share worked out once.
+pub struct Analysis<'a> {
+    response: &'a [f32],
+    rate: u32,
+    onset: Option<usize>,
+    is_pulses: bool,
+}
 
-    let is_pulses = extent::is_separate_pulses(&response[start..], rate);
-    let curve = if is_pulses {
-        DecayCurve::of_whole(&squared(&rung_out(response)[start..]), rate)
-    } else {
-        let energy = squared(&filter.apply(response)[start..]);
-        let floor = noise::find_floor(&energy, rate, band).ok_or(Unavailable::NoDecay)?;
-        DecayCurve::above_floor(&energy, rate, &floor)?
-    };
-    let filter_curve = DecayCurve::of_whole(&squared(&rung_out(&[1.0])), rate);
-    let decay_time = |range: DecayRange| match curve.decay_time_s(range) {
-        _ if is_pulses => Err(Unavailable::NoReverberation),
-        Ok(time) if time < FILTER_MARGIN * filter_curve.decay_time_s(range)? => Err(Unavailable::FasterThanFilter),
-        measure => measure,
-    };
-    Ok(Parameters {
-        edt_s: decay_time(DecayRange::EARLY),
-        t20_s: decay_time(DecayRange::T20),
-        t30_s: decay_time(DecayRange::T30),
-        c50_db: curve.clarity_db(0.05),
-        c80_db: curve.clarity_db(0.08),
-        d50: curve.early_share(0.05),
-        centre_time_s: curve.centre_time_s(),
-        decay_range_db: if is_pulses { Err(Unavailable::NoReverberation) } else { Ok(curve.range_db) },
-    })
+impl<'a> Analysis<'a> {
+    pub fn new(response: &'a [f32], rate: u32) -> Self {
+        let response = extent::without_padding(response, rate);
+        let onset = onset(response);
+        let is_pulses = onset.is_some_and(|onset| extent::is_separate_pulses(&response[onset..], rate));
+        Self { response, rate, onset, is_pulses }
+    }
+
+    /// The frame from which all times count, or `None` if the response is silent.
+    pub fn onset(&self) -> Option<usize> {
+        self.onset
+    }
+
+    pub fn band(&self, band: Band) -> Parameters {
+        self.measure(band).unwrap_or_else(Parameters::unavailable)
+    }
+
+    fn measure(&self, band: Band) -> Result<Parameters, Unavailable> {
+        let Self { response, rate, is_pulses, .. } = *self;
+        let filter = OctaveFilter::new(band, rate).ok_or(Unavailable::AboveNyquist)?;
+        let onset = self.onset.ok_or(Unavailable::Silent)?;
+        let period_s = band.centre_hz().recip();
+        let ringing = (RINGING_PERIODS * period_s * f64::from(rate)) as usize;
+        let rung_out = |signal: &[f32]| filter.apply(&[signal, &vec![0.0; ringing]].concat());
+
+        let curve = if is_pulses {
+            DecayCurve::of_whole(&squared(&rung_out(response)[onset..]), rate)
+        } else {
+            let energy = squared(&filter.apply(response)[onset..]);
+            let floor = noise::find_floor(&energy, rate, band).ok_or(Unavailable::NoDecay)?;
+            DecayCurve::above_floor(&energy, rate, &floor)?
+        };
+        let is_the_filters = |time_s: f64, range: DecayRange| {
+            let own_s = || DecayCurve::of_whole(&squared(&rung_out(&[1.0])), rate).decay_time_s(range);
+            time_s < RINGING_PERIODS * period_s && own_s().is_ok_and(|own_s| time_s < FILTER_MARGIN * own_s)
+        };
+        let decay_time = |range: DecayRange| match curve.decay_time_s(range) {
+            _ if is_pulses => Err(Unavailable::NoReverberation),
+            Ok(time_s) if is_the_filters(time_s, range) => Err(Unavailable::FasterThanFilter),
+            measure => measure,
+        };
+        Ok(Parameters {
+            edt_s: decay_time(DecayRange::EARLY),
+            t20_s: decay_time(DecayRange::T20),
+            t30_s: decay_time(DecayRange::T30),
+            c50_db: curve.clarity_db(0.05),
+            c80_db: curve.clarity_db(0.08),
+            d50: curve.early_share(0.05),
+            centre_time_s: curve.centre_time_s(),
+            decay_range_db: if is_pulses { Err(Unavailable::NoReverberation) } else { Ok(curve.range_db) },
+        })
+    }
 }
 
 fn squared(samples: &[f32]) -> Vec<f64> {
     samples.iter().map(|&sample| f64::from(sample).powi(2)).collect()
+}
+
+/// The energy from each frame on, and lastly that after the end, which is `tail`.
+fn backward_sums(energy: &[f64], tail: f64) -> Vec<f64> {
+    let (mut sums, mut sum) = (vec![tail; energy.len() + 1], tail);
+    for (slot, value) in sums.iter_mut().zip(energy).rev() {
+        sum += value;
+        *slot = sum;
+    }
+    sums
 }
 
 fn decibels(energy: f64) -> f64 {

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::decibels;
 use super::line::Line;
+use super::{backward_sums, decibels};
 use crate::Band;
 
 /// The noise is averaged over at least this share of the response, at its end.
@@ -31,8 +31,7 @@ pub(super) struct Floor {
 
 /// `energy` is the squared response of one band, from its onset. `None` if no decay stands out.
 pub(super) fn find_floor(energy: &[f64], rate: u32, band: Band) -> Option<Floor> {
-    let mut to_come = vec![0.0; energy.len() + 1];
-    (0..energy.len()).rev().for_each(|frame| to_come[frame] = to_come[frame + 1] + energy[frame]);
+    let to_come = backward_sums(energy, 0.0);
     let period = (f64::from(rate) / band.centre_hz()).ceil() as usize;
     let within = |tenths: usize| Energy {
         to_come: &to_come[..=energy.len() * tenths / 10],

@@ -28,6 +28,8 @@ pub struct AudioError {
 pub enum AudioProblem {
     #[error("{0}")]
     Io(#[from] io::Error),
+    #[error("this is a folder, a pipe or a device; give an audio file")]
+    NotAFile,
     #[error("the file holds no samples")]
     Empty,
     #[error("this is not audio in a known format; give WAV, AIFF, FLAC, MP3, Ogg Vorbis or M4A")]
@@ -136,6 +138,9 @@ impl AudioReader {
 }
 
 fn open_decoder(path: &Path) -> Result<(Header, Decoder), AudioProblem> {
+    if !std::fs::metadata(path)?.is_file() {
+        return Err(AudioProblem::NotAFile);
+    }
     let mut file = BufReader::new(File::open(path)?);
     let (header, decoder) = match file.fill_buf()? {
         [] => return Err(AudioProblem::Empty),
