@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use image::RgbImage;
+use panaural_panorama::vectorised;
 use pulp::Arch;
 use rayon::prelude::*;
 
@@ -19,17 +20,24 @@ impl<T: Copy + Default + Send + Sync> Grid<T> {
         Self { width, height, values: vec![T::default(); width * height] }
     }
 
-    /// Fills the rows on all cores. If `fill` is marked `#[inline(always)]`, its loops get the widest vector
-    /// instructions that the processor has.
+    /// Fills the rows as [`Self::update_rows`] does.
     pub fn from_rows(width: usize, height: usize, fill: impl Fn(usize, &mut [T]) + Sync) -> Self {
-        let (mut grid, arch) = (Self::new(width, height), Arch::new());
-        grid.values.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
-            arch.dispatch(
+        let mut grid = Self::new(width, height);
+        grid.update_rows(fill);
+        grid
+    }
+
+    /// Works on the rows on all cores. If `update` is marked `#[inline(always)]`, its loops get the widest vector
+    /// instructions that the processor has.
+    pub fn update_rows(&mut self, update: impl Fn(usize, &mut [T]) + Sync) {
+        let (rows, arch) = (self.values.par_chunks_mut(self.width), Arch::new());
+        rows.enumerate().for_each(|(y, row)| {
+            vectorised(
+                arch,
                 #[inline(always)]
-                || fill(y, row),
+                || update(y, row),
             )
         });
-        grid
     }
 
     pub fn from_fn(width: usize, height: usize, value: impl Fn(usize, usize) -> T + Sync) -> Self {
@@ -88,6 +96,13 @@ impl<T> IndexMut<(usize, usize)> for Grid<T> {
 #[inline]
 pub(crate) fn wrapped<T: Copy>(row: &[T], margin: usize) -> Vec<T> {
     [&row[row.len() - margin..], row, &row[..margin]].concat()
+}
+
+/// The nearest whole number to a small value that is not negative. Adding 2²³ leaves it in the low bits, which
+/// vectorises where a saturating cast does not.
+#[inline(always)]
+pub(crate) fn rounded(value: f32) -> u16 {
+    (value + 8_388_608.0).to_bits() as u16
 }
 
 impl Grid<f32> {

@@ -25,30 +25,24 @@ pub struct Measurement {
 
 impl Measurement {
     pub fn triangulate(matches: Matches) -> Self {
-        let Matches { disparity, error, is_mutual } = matches;
-        let (grid, width, height) = (disparity.equirect(), disparity.width, disparity.height);
-        let sphere = Sphere::new(grid);
+        let Matches { disparity: mut nearness, mut error, is_mutual } = matches;
+        let (sphere, width, height) = (Sphere::new(nearness.equirect()), nearness.width, nearness.height);
         let blind_rows = (BLIND_ANGLE * sphere.pixels_per_radian()) as usize;
         let sighted = blind_rows..height - blind_rows;
-        let nearness = Grid::from_rows(
-            width,
-            height,
+        nearness.update_rows(
             #[inline(always)]
-            |y, row| {
-                let y = y.clamp(blind_rows, height - 1 - blind_rows);
-                for (nearness, &disparity) in row.iter_mut().zip(disparity.row(y)) {
-                    *nearness = sphere.nearness(y, disparity).max(1.0 / FARTHEST);
-                }
-            },
+            |y, row| row.iter_mut().for_each(|value| *value = sphere.nearness(y, *value).max(1.0 / FARTHEST)),
         );
-        let error = Grid::from_rows(
-            width,
-            height,
+        for y in (0..height).filter(|y| !sighted.contains(y)) {
+            let source = y.clamp(sighted.start, sighted.end - 1) * width;
+            nearness.values.copy_within(source..source + width, y * width);
+        }
+        error.update_rows(
             #[inline(always)]
             |y, row| {
                 let blindness = if sighted.contains(&y) { 0.0 } else { f32::INFINITY };
-                for ((result, &error), &nearness) in row.iter_mut().zip(error.row(y)).zip(nearness.row(y)) {
-                    *result = error / sphere.sensitivity(y, nearness) + blindness;
+                for (error, &nearness) in row.iter_mut().zip(nearness.row(y)) {
+                    *error = *error / sphere.sensitivity(y, nearness) + blindness;
                 }
             },
         );
@@ -64,28 +58,20 @@ impl Measurement {
         }
     }
 
-    /// From 0 to 1, given which pixels lie on a fitted plane.
-    pub fn confidence(&self, is_flat: &Grid<bool>) -> Grid<f32> {
-        let width = self.error.width;
-        Grid::from_rows(
-            width,
-            self.error.height,
+    /// The nearness, and its confidence from 0 to 1, given which pixels lie on a fitted plane.
+    pub fn rated(self, is_flat: &Grid<bool>) -> (Grid<f32>, Grid<f32>) {
+        let Self { nearness, error: mut confidence, is_hidden, .. } = self;
+        confidence.update_rows(
             #[inline(always)]
             |y, row| {
-                let (nearness, error, is_hidden, is_flat) =
-                    (self.nearness.row(y), self.error.row(y), self.is_hidden.row(y), is_flat.row(y));
-                for (x, confidence) in row.iter_mut().enumerate() {
-                    let measured = 1.0 / (1.0 + (error[x] / (HALF_TRUSTED_ERROR * nearness[x])).powi(2));
-                    let guessed = if is_flat[x] { PLANE_CONFIDENCE } else { FILL_CONFIDENCE };
-                    *confidence = if is_hidden[x] {
-                        0.0
-                    } else if measured > guessed {
-                        measured
-                    } else {
-                        guessed
-                    };
+                let pixels = row.iter_mut().zip(nearness.row(y)).zip(is_hidden.row(y)).zip(is_flat.row(y));
+                for (((value, nearness), &is_hidden), &is_flat) in pixels {
+                    let measured = 1.0 / (1.0 + (*value / (HALF_TRUSTED_ERROR * nearness)).powi(2));
+                    let guessed = if is_flat { PLANE_CONFIDENCE } else { FILL_CONFIDENCE };
+                    *value = if is_hidden { 0.0 } else { measured.max(guessed) };
                 }
             },
-        )
+        );
+        (nearness, confidence)
     }
 }

@@ -1,6 +1,6 @@
 //! Turning and scaling depth without inventing surfaces between near and far ones.
 
-use glam::Quat;
+use glam::{Quat, Vec4};
 use panaural_panorama::{Equirect, Turn};
 
 use crate::{DepthMap, Grid};
@@ -26,11 +26,10 @@ pub fn on_surface(values: &[f32], taps: [(usize, f32); 4]) -> (usize, f32) {
     let (right, down) = (taps[1].1 + taps[3].1 > 0.5, taps[2].1 + taps[3].1 > 0.5);
     let nearest = taps[usize::from(right) + 2 * usize::from(down)].0;
     let own = values[nearest];
-    let pull = |(index, share): (usize, f32)| {
-        let difference = values[index] - own;
-        if difference.abs() < JUMP * own { share * difference } else { 0.0 }
-    };
-    (nearest, own + pull(taps[0]) + pull(taps[1]) + pull(taps[2]) + pull(taps[3]))
+    let [a, b, c, d] = taps;
+    let differences = Vec4::new(values[a.0], values[b.0], values[c.0], values[d.0]) - own;
+    let pulls = Vec4::select(differences.abs().cmplt(Vec4::splat(JUMP * own)), differences, Vec4::ZERO);
+    (nearest, own + pulls.dot(Vec4::new(a.1, b.1, c.1, d.1)))
 }
 
 impl From<Grid<f32>> for DepthMap {

@@ -1,8 +1,10 @@
 //! From two panoramas to depth.
 
+use std::f32::consts::PI;
+
 use glam::{Quat, Vec3};
 use image::{ImageBuffer, Luma, RgbImage};
-use panaural_panorama::{Equirect, Turn, is_panorama};
+use panaural_panorama::{Equirect, Turn, is_panorama, rotate};
 use rayon::prelude::*;
 
 use crate::alignment::{Aligned, align};
@@ -10,7 +12,7 @@ use crate::enhance::{Colours, enhance};
 use crate::matching::match_columns;
 use crate::measurement::Measurement;
 use crate::resample::on_surface;
-use crate::views::{FINEST_WIDTH, Views};
+use crate::views::{FINEST_WIDTH, Pair, Views};
 use crate::{DepthMap, Grid, gravity, tripod};
 
 /// The baselines that are accepted, in metres. More is surely another unit.
@@ -114,19 +116,17 @@ pub fn estimate_with(
     let up = rig_from_first * up_in_camera;
 
     progress("matching", 0.3);
-    let pair = rectification.apply(views.finest());
-    let max_disparity = (widest_disparity / std::f32::consts::PI * pair.first.height as f32) as usize;
-    let mut measurement = Measurement::triangulate(match_columns(&pair.first, &pair.second, max_disparity));
-    let colours = Colours::new(&panaural_panorama::rotate(&views.colours, rig_from_first));
+    let mut measurement = measure(&rectification.apply(views.finest()), widest_disparity);
+    let colours = Colours::new(&rotate(&views.into_colours(), rig_from_first));
     measurement.hide(&tripod::find(&measurement, colours.brightness(), up, baseline_m));
 
     progress("fitting planes", 0.7);
     let is_flat = match enhancement {
         Enhancement::Planes => enhance(&mut measurement, &colours, up),
-        Enhancement::None => Grid::new(pair.first.width, pair.first.height),
+        Enhancement::None => Grid::new(measurement.nearness.width, measurement.nearness.height),
     };
-    let confidence = measurement.confidence(&is_flat);
-    let (depth, confidence) = as_first_photo(&measurement.nearness, &confidence, rig_from_first, first, baseline_m);
+    let (nearness, confidence) = measurement.rated(&is_flat);
+    let (depth, confidence) = as_first_photo(&nearness, &confidence, rig_from_first, first, baseline_m);
     progress("fitting planes", 1.0);
     Ok(StereoDepth {
         depth: depth.into(),
@@ -139,6 +139,11 @@ pub fn estimate_with(
             stitching_error: rectification.stitching_error(),
         },
     })
+}
+
+fn measure(rectified: &Pair, widest_disparity: f32) -> Measurement {
+    let max_disparity = (widest_disparity / PI * rectified.first.height as f32) as usize;
+    Measurement::triangulate(match_columns(&rectified.first, &rectified.second, max_disparity))
 }
 
 fn check_size(photo: &RgbImage) -> Result<(), StereoError> {

@@ -29,8 +29,7 @@ impl Pair {
 pub struct Views {
     /// From the finest down to the coarse width, each half of the one before.
     levels: Vec<Pair>,
-    /// The first photo at the size of [`Self::search`].
-    pub colours: RgbImage,
+    colours: RgbImage,
 }
 
 impl Views {
@@ -44,6 +43,11 @@ impl Views {
         let levels =
             std::iter::successors(Some(finest), |pair| (pair.first.width > COARSE_WIDTH).then(|| pair.halved()));
         Self { levels: levels.collect(), colours: scaled(&first, width.min(SEARCH_WIDTH)).into_owned() }
+    }
+
+    /// The first photo at the size of [`Self::search`].
+    pub fn into_colours(self) -> RgbImage {
+        self.colours
     }
 
     pub fn finest(&self) -> &Pair {

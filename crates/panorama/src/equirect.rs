@@ -56,16 +56,17 @@ impl Equirect {
     }
 
     /// The places of the four pixels around a point of the panorama, with their weights in linear interpolation.
-    #[inline]
+    #[inline(always)]
     pub fn neighbours(self, pixel: Vec2) -> [(usize, f32); 4] {
         // Truncation floors whatever lies right of -1, and needs no call.
         let (column, row) = ((pixel.x + 1.0) as i32 - 1, (pixel.y + 1.0) as i32 - 1);
         let (right, down) = (pixel.x - column as f32, pixel.y - row as f32);
-        [
-            (self.index(column, row), (1.0 - right) * (1.0 - down)),
-            (self.index(column + 1, row), right * (1.0 - down)),
-            (self.index(column, row + 1), (1.0 - right) * down),
-            (self.index(column + 1, row + 1), right * down),
-        ]
+        let [a, b, c, d] = if (column as u32) < self.width - 1 && (row as u32) < self.height - 1 {
+            let (first, width) = (row as usize * self.width as usize + column as usize, self.width as usize);
+            [first, first + 1, first + width, first + width + 1]
+        } else {
+            [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(right, down)| self.index(column + right, row + down))
+        };
+        [(a, (1.0 - right) * (1.0 - down)), (b, right * (1.0 - down)), (c, (1.0 - right) * down), (d, right * down)]
     }
 }

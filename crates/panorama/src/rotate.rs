@@ -7,7 +7,7 @@ use image::RgbImage;
 use pulp::Arch;
 use rayon::prelude::*;
 
-use crate::Equirect;
+use crate::{Equirect, vectorised};
 
 /// The panorama in which what lay in direction `d` lies in direction `new_from_old * d`. Interpolation is linear, and
 /// goes on across the seam and the poles.
@@ -51,7 +51,8 @@ impl Turn {
         let (columns_per_radian, rows_per_radian) = (self.old.width as f32 / TAU, self.old.height as f32 / PI);
         let matrix = self.old_from_new;
         let mut sources = vec![Vec2::ZERO; self.headings.len()];
-        Arch::new().dispatch(
+        vectorised(
+            Arch::new(),
             #[inline(always)]
             || {
                 for ((source, &heading), &skew) in sources.iter_mut().zip(&self.headings).zip(skews) {

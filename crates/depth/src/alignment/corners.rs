@@ -1,6 +1,7 @@
 //! Corners that both photos show, found with no knowledge of how the cameras were turned.
 
 use glam::{Vec2, Vec3};
+use panaural_panorama::vectorised;
 use pulp::Arch;
 
 use super::pose::Sighting;
@@ -30,7 +31,8 @@ pub fn sightings(pair: &Pair) -> Vec<Sighting> {
     let (first, second) = rayon::join(|| corners(&pair.first), || corners(&pair.second));
     let none = (LEAST_CORRELATION, usize::MAX);
     let (mut for_first, mut for_second) = (vec![none; first.len()], vec![none; second.len()]);
-    Arch::new().dispatch(
+    vectorised(
+        Arch::new(),
         #[inline(always)]
         || {
             for (a, one) in first.iter().enumerate() {

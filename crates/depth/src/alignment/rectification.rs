@@ -5,6 +5,7 @@ use panaural_panorama::{Equirect, Turn};
 
 use super::pose::{Pose, Sighting};
 use crate::Grid;
+use crate::grid::rounded;
 use crate::least_squares::robust_weight;
 use crate::sphere::Sphere;
 use crate::views::Pair;
@@ -101,6 +102,8 @@ fn turned(picture: &Grid<f32>, new_from_old: Quat) -> Grid<f32> {
 /// Bicubic, since linear interpolation would blur and shift detail by an amount that depends on the position.
 fn resampled(picture: &Grid<f32>, sources: impl Fn(usize) -> Vec<Vec2> + Sync) -> Grid<f32> {
     let (grid, width) = (picture.equirect(), picture.width);
+    // The four by four pixels around each of these lie inside the picture.
+    let inner = |value: f32, count: usize| (1.0..(count - 2) as f32).contains(&value);
     Grid::from_rows(
         width,
         picture.height,
@@ -108,20 +111,17 @@ fn resampled(picture: &Grid<f32>, sources: impl Fn(usize) -> Vec<Vec2> + Sync) -
         |y, row| {
             for (value, source) in row.iter_mut().zip(sources(y)) {
                 let corner = Vec2::new(source.x.floor(), source.y.floor());
-                let (left, top) = (corner.x as i32 - 1, corner.y as i32 - 1);
-                let is_inside =
-                    (0..grid.width as i32 - 3).contains(&left) && (0..grid.height as i32 - 3).contains(&top);
-                let rows = if is_inside {
-                    let block = &picture.values[top as usize * width + left as usize..][..3 * width + 4];
+                let rows = if inner(corner.x, width) && inner(corner.y, picture.height) {
+                    let (left, top) = (usize::from(rounded(corner.x)) - 1, usize::from(rounded(corner.y)) - 1);
+                    let block = &picture.values[top * width + left..][..3 * width + 4];
                     let row = |down: usize| Vec4::from_slice(&block[down * width..]);
                     [row(0), row(1), row(2), row(3)]
                 } else {
-                    [0, 1, 2, 3].map(|down| {
-                        [0, 1, 2, 3].map(|right| picture.values[grid.index(left + right, top + down)]).into()
-                    })
+                    let at = |right, down| picture.values[grid.index(corner.x as i32 + right, corner.y as i32 + down)];
+                    [-1, 0, 1, 2].map(|down| [-1, 0, 1, 2].map(|right| at(right, down)).into())
                 };
                 let down = cubic_weights(source.y - corner.y);
-                let blend = rows[0] * down.x + rows[1] * down.y + rows[2] * down.z + rows[3] * down.w;
+                let blend = (rows[0] * down.x + rows[1] * down.y) + (rows[2] * down.z + rows[3] * down.w);
                 *value = blend.dot(cubic_weights(source.x - corner.x));
             }
         },

@@ -38,6 +38,8 @@ const CREASE_SHARE: f32 = 0.5;
 const WALL_CREASE_SHARE: f32 = 0.15;
 /// A jump costs in full from this difference in nearness over the sum.
 const FULL_JUMP: f32 = 0.1;
+/// A new plane is tried only if it saves its patches this much.
+const LEAST_GAIN: f32 = 6.0;
 
 /// The number of a patch's proposal, or none where the matcher's depth stays.
 pub type Label = Option<usize>;
@@ -76,7 +78,7 @@ impl<'a> Labelling<'a> {
     }
 
     /// Offers each plane, each corner and the matcher's own depth once to all patches.
-    pub fn improve(&mut self, Proposals { planes, corners, .. }: &Proposals) {
+    pub fn improve(&mut self, Proposals { planes, corners, proven, .. }: &Proposals) {
         let patches = &self.evidence.patches;
         let table = |plane| patches.iter().map(|patch| plane_cost(plane, patch)).collect();
         let mut tables: Vec<Vec<f32>> = planes.par_iter().map(table).collect();
@@ -97,7 +99,11 @@ impl<'a> Labelling<'a> {
                 may_switch.then_some(Candidate { patch, label, price })
             };
             let candidates: Vec<_> = (0..patches.len()).filter_map(candidate).collect();
-            self.expand(&candidates, planes, &mut cut);
+            // Most proposals explain nothing that is not explained already, and are not worth a cut.
+            let gain: f32 = candidates.iter().map(|candidate| (-candidate.price).max(0.0)).sum();
+            if gain > LEAST_GAIN || offer.is_none_or(|[_, newer]| newer < *proven) {
+                self.expand(&candidates, planes, &mut cut);
+            }
         }
     }
 

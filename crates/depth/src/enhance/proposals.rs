@@ -39,6 +39,8 @@ pub struct Proposals {
     pub planes: Vec<Proposal>,
     /// Pairs of walls that meet in a corner which juts out, as a pillar's does.
     pub corners: Vec<[usize; 2]>,
+    /// How many of the planes, from the first, were in use after the last round.
+    pub proven: usize,
     faces: Vec<Face>,
     /// The direction of the room's walls, once it is known.
     axis: Option<Vec2>,
@@ -119,7 +121,7 @@ impl Proposals {
         let fitted: Vec<_> = used.into_par_iter().map(refit).collect();
         let walls = fitted.iter().filter(|(plane, _)| plane.kind.is_wall());
         let axis = room_axis(walls.map(|(wall, samples)| (*wall, wall.support(samples))));
-        let mut refitted = Self { axis: Some(axis), ..Self::default() };
+        let mut refitted = Self { axis: Some(axis), proven: fitted.len(), ..Self::default() };
         for (plane, mut samples) in fitted {
             let plane = if plane.kind.is_wall() { plane.squared(axis, &samples) } else { plane };
             samples.retain(|sample| plane.misfit(sample) < 1.0);

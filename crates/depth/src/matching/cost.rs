@@ -5,6 +5,7 @@
 //! census would match the noise.
 
 use crate::Grid;
+use crate::grid::rounded;
 
 /// The columns that are searched together, one in each lane of the vectors.
 pub const LANES: usize = 160;
@@ -32,13 +33,6 @@ pub fn strip<const WIDTH: usize>(picture: &Grid<f32>, left: usize) -> Vec<[f32; 
         }
     }
     strip
-}
-
-/// The nearest whole number to a small value that is not negative. Adding 2²³ leaves it in the low bits, which
-/// vectorises where a saturating cast does not.
-#[inline(always)]
-pub fn rounded(value: f32) -> u16 {
-    (value + 8_388_608.0).to_bits() as u16
 }
 
 /// Describes the pixels of each row in the `LANES` columns from `left` on.

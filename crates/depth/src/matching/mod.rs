@@ -39,7 +39,7 @@ pub fn match_columns(first: &Grid<f32>, second: &Grid<f32>, max_disparity: usize
     let mut checked = semi_global::search(first, second, max_disparity);
     tidy::remove_speckles(&mut checked);
     let filled = tidy::snap_to_edges(&tidy::fill_from_background(&checked), first);
-    let (disparity, mut error) = subpixel::refine(first, second, filled, 3);
+    let (disparity, mut error) = subpixel::refine(first, second, &filled, 2);
     let is_mutual = checked.map(|disparity| !disparity.is_nan());
     for (error, &is_mutual) in error.values.iter_mut().zip(&is_mutual.values) {
         *error = if is_mutual && *error < MEASURED_ERROR { *error } else { f32::INFINITY };
@@ -53,7 +53,7 @@ impl Matches {
     pub(crate) fn doubled(&self, first: &Grid<f32>, second: &Grid<f32>) -> Self {
         let (width, height) = (first.width, first.height);
         let start = tidy::doubled(&self.disparity, width, height);
-        let (mut disparity, mut error) = subpixel::refine(first, second, start.clone(), 1);
+        let (mut disparity, mut error) = subpixel::refine(first, second, &start, 1);
         let rows = disparity.values.par_chunks_mut(width).zip(error.values.par_chunks_mut(width));
         rows.enumerate().for_each(|(y, (disparities, errors))| {
             let mut coarse_errors = vec![0.0; width];
@@ -75,4 +75,94 @@ fn repeat_each<T: Copy>(short: &[T], long: &mut [T]) {
     let (pairs, odd_column) = long.as_chunks_mut::<2>();
     pairs.iter_mut().zip(short).for_each(|(pair, &value)| *pair = [value; 2]);
     odd_column.fill(short[short.len() - 1]);
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f32::consts::TAU;
+
+    use super::*;
+
+    /// A seamless texture of waves.
+    fn texture(seed: u64, width: usize) -> impl Fn(f32, f32) -> f32 + Sync {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let waves = [(); 16].map(|()| {
+            let across = ((random.f32() - 0.5) * 0.3 * width as f32).round() * TAU / width as f32;
+            (across, 0.1 + 1.1 * random.f32(), TAU * random.f32())
+        });
+        move |x, y| {
+            128.0 + waves.iter().map(|(across, down, phase)| 7.0 * (across * x + down * y + phase).sin()).sum::<f32>()
+        }
+    }
+
+    /// Two views of a surface with the given disparities, the second one brighter.
+    pub fn shifted_pair(
+        width: usize,
+        height: usize,
+        disparity: impl Fn(f32, f32) -> f32 + Sync,
+    ) -> (Grid<f32>, Grid<f32>) {
+        let texture = texture(1, width);
+        let first = Grid::from_fn(width, height, |x, y| texture(x as f32, y as f32 - disparity(x as f32, y as f32)));
+        (first, Grid::from_fn(width, height, |x, y| texture(x as f32, y as f32) + 9.0))
+    }
+
+    /// The mean error and the largest, away from the top and the bottom. Nearly all of it must count as measured.
+    fn errors(width: usize, height: usize, disparity: impl Fn(f32, f32) -> f32 + Sync) -> (f32, f32) {
+        let (first, second) = shifted_pair(width, height, &disparity);
+        let matches = match_columns(&first, &second, 31);
+        let inner = (40..height - 12).flat_map(|y| (0..width).map(move |x| (x, y)));
+        let measured = inner.filter(|&at| matches.error[at].is_finite());
+        let errors: Vec<f32> =
+            measured.map(|(x, y)| matches.disparity[(x, y)] - disparity(x as f32, y as f32)).collect();
+        assert!(errors.len() > 98 * width * (height - 52) / 100);
+        (
+            errors.iter().sum::<f32>() / errors.len() as f32,
+            errors.iter().fold(0.0, |worst, error| error.abs().max(worst)),
+        )
+    }
+
+    #[test]
+    fn fractions_of_a_pixel_are_not_drawn_to_whole_ones() {
+        for shift in [5.0, 5.15, 5.3, 5.5, 5.8] {
+            let (bias, worst) = errors(150, 80, |_, _| shift);
+            assert!(bias.abs() < 0.02 && worst < 0.1, "{shift}: {bias} {worst}");
+        }
+    }
+
+    #[test]
+    fn a_slanted_surface_has_no_bias_and_no_seam() {
+        let (bias, worst) = errors(300, 100, |x, y| 6.0 + 0.15 * y + 4.0 * (TAU * x / 300.0).sin());
+        assert!(bias.abs() < 0.01 && worst < 0.3, "{bias} {worst}");
+    }
+
+    #[test]
+    fn a_large_picture_of_odd_size_is_refined_at_its_own_size() {
+        let (bias, worst) = errors(2001, 403, |_, y| 7.3 + 0.02 * y);
+        assert!(bias.abs() < 0.02 && worst < 0.5, "{bias} {worst}");
+    }
+
+    #[test]
+    fn what_only_the_first_view_sees_is_filled_from_behind() {
+        let (near, far) = (texture(2, 64), texture(3, 64));
+        let view = |near_shift: f32, far_shift: f32| {
+            Grid::from_fn(64, 120, |x, y| match (x as f32, y as f32) {
+                (x, y) if (60.0..90.0).contains(&(y + near_shift)) => near(x, y + near_shift),
+                (x, y) => far(x, y + far_shift),
+            })
+        };
+        let matches = match_columns(&view(0.0, 0.0), &view(16.0, 4.0), 24);
+        let mean = |y: usize| matches.disparity.row(y).iter().sum::<f32>() / 64.0;
+        assert!((mean(75) - 16.0).abs() < 0.05 && (mean(53) - 4.0).abs() < 1.0, "{} {}", mean(75), mean(53));
+        assert!(matches.error.row(53).iter().filter(|error| error.is_finite()).count() < 8);
+    }
+
+    #[test]
+    fn noise_on_a_plain_wall_is_not_measured() {
+        let noise = |seed| {
+            let mut random = fastrand::Rng::with_seed(seed);
+            Grid { width: 128, height: 96, values: (0..128 * 96).map(|_| 120.0 + 7.0 * random.f32()).collect() }
+        };
+        let matches = match_columns(&noise(1), &noise(2), 20);
+        assert!(matches.error.values.iter().filter(|error| error.is_finite()).count() < 128 * 96 / 100);
+    }
 }

@@ -4,18 +4,20 @@
 //! reduction across its lanes. Strips of columns are searched apart, which keeps the cost volume in the cache and
 //! gives all cores work.
 
+use panaural_panorama::vectorised;
 use pulp::Arch;
 use rayon::prelude::*;
 
 use super::cost::{self, Description, LANES, Lanes};
 use crate::Grid;
+use crate::grid::rounded;
 
 /// The columns on each side of a strip that only give the diagonal paths a run-up.
 const RUN_UP: usize = 16;
 const STRIP: usize = LANES - 2 * RUN_UP;
-/// The penalties for a change of disparity by one pixel and by more. Tuned on staged rooms and the real pairs.
-const STEP_PENALTY: u8 = 16;
-const JUMP_PENALTY: u8 = 150;
+/// The penalties for a change of disparity by one pixel and by more. Tuned on staged rooms and Middlebury.
+const STEP_PENALTY: u8 = 20;
+const JUMP_PENALTY: u8 = 120;
 /// Depth jumps at edges, so the penalty falls with the difference in brightness, down to this.
 const EDGE_JUMP_PENALTY: u8 = 40;
 const RELIEF_PER_GREY_LEVEL: u8 = 6;
@@ -35,7 +37,8 @@ fn search_with(arch: Arch, first: &Grid<f32>, second: &Grid<f32>, max_disparity:
         .with_min_len(strip_count.div_ceil(rayon::current_num_threads()))
         .map_init(Volume::default, |volume, strip| {
             let left = (strip * STRIP + first.width - RUN_UP) % first.width;
-            arch.dispatch(
+            vectorised(
+                arch,
                 #[inline(always)]
                 || volume.search(first, second, left, count),
             )
@@ -69,7 +72,7 @@ impl Volume {
         let mut grey = vec![[0; LANES + 2]; height];
         let strip = cost::strip::<{ LANES + 2 }>(first, left + first.width - 1);
         for (grey, &value) in grey.as_flattened_mut().iter_mut().zip(strip.as_flattened()) {
-            *grey = cost::rounded(value.clamp(0.0, 255.0)) as u8;
+            *grey = rounded(value.clamp(0.0, 255.0)) as u8;
         }
 
         self.totals.resize(height * count, [0; LANES]);
@@ -229,5 +232,53 @@ impl Choice {
             }
         }
         self.first
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::matching::tests::shifted_pair;
+
+    /// One step of a path for one pixel, as the formula has it.
+    fn plain_step(before: &[u32], costs: &[u32], jump: u32) -> Vec<u32> {
+        let least = *before.iter().min().unwrap();
+        let penalty = |from: usize, to: usize| [0, STEP_PENALTY.into(), jump][from.abs_diff(to).min(2)];
+        let cheapest = |to: usize| (0..before.len()).map(|from| before[from] + penalty(from, to)).min().unwrap();
+        costs.iter().enumerate().map(|(to, cost)| cost + cheapest(to) - least).collect()
+    }
+
+    #[test]
+    fn a_vector_path_equals_the_plain_recurrence() {
+        const COUNT: usize = 7;
+        let mut random = fastrand::Rng::with_seed(1);
+        for source in 0..3 {
+            let (mut path, mut plain) = (Path::new(source, COUNT), vec![vec![0; COUNT]; LANES + 2]);
+            for _ in 0..12 {
+                let costs = [(); COUNT].map(|()| [(); LANES].map(|()| random.u8(..=cost::MAX_COST)));
+                let [grey, grey_before] = [(); 2].map(|()| [(); LANES + 2].map(|()| random.u8(..30)));
+                vectorised(
+                    Arch::new(),
+                    #[inline(always)]
+                    || path.advance(&costs, &grey, &grey_before),
+                );
+                let before = plain.clone();
+                for x in 0..LANES {
+                    let jump = jump_penalty(grey[x + 1].abs_diff(grey_before[x + source]));
+                    plain[x + 1] = plain_step(&before[x + source], &costs.map(|row| row[x].into()), jump.into());
+                    assert!(
+                        (0..COUNT)
+                            .all(|disparity| u32::from(path.costs[disparity + 1][x + 1]) == plain[x + 1][disparity])
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn every_instruction_set_gives_the_same_bits() {
+        let (first, second) = shifted_pair(200, 48, |x, _| 3.0 + x / 40.0);
+        let bits = |arch| search_with(arch, &first, &second, 12).map(f32::to_bits);
+        assert_eq!(bits(Arch::new()), bits(Arch::Scalar));
     }
 }

@@ -4,13 +4,13 @@
 //! corrects them. The warp takes out the slant of a surface, and no cost is sampled at whole pixels, so neither biases
 //! the result. Each window has its own offset in brightness.
 
+use panaural_panorama::vectorised;
 use pulp::Arch;
 use rayon::prelude::*;
 
-use super::cost::rounded;
 use super::tidy;
 use crate::Grid;
-use crate::grid::wrapped;
+use crate::grid::{rounded, wrapped};
 
 const REACH: usize = 2;
 const WINDOW: usize = 2 * REACH + 1;
@@ -24,20 +24,21 @@ const SAMPLES: f32 = 7.0;
 /// How far in pixels the columns of two real views are off, which shifts the match of a steep edge along them.
 const COLUMN_ERROR: f32 = 0.05;
 /// The error of the start in pixels, which damps the step where there is little texture.
-const START_ERROR: f32 = 0.5;
+const START_ERROR: f32 = 0.25;
 /// A step is linear in the picture's slope only this far, in pixels.
 const LONGEST_STEP: f32 = 0.7;
 
 /// The refined disparities and their standard errors.
-pub fn refine(first: &Grid<f32>, second: &Grid<f32>, mut disparity: Grid<f32>, steps: usize) -> (Grid<f32>, Grid<f32>) {
+pub fn refine(first: &Grid<f32>, second: &Grid<f32>, start: &Grid<f32>, steps: usize) -> (Grid<f32>, Grid<f32>) {
     let (first, second, arch) = (first.blurred(BLUR), second.blurred(BLUR), Arch::new());
-    let mut error = Grid::new(first.width, first.height);
-    for _ in 0..steps {
-        let start = tidy::smoothed(&disparity);
+    let (mut disparity, mut error) = (Grid::new(first.width, first.height), Grid::new(first.width, first.height));
+    for step in 0..steps {
+        let start = tidy::smoothed(if step == 0 { start } else { &disparity });
         let band = BAND_ROWS * first.width;
         let bands = disparity.values.par_chunks_mut(band).zip(error.values.par_chunks_mut(band));
         bands.enumerate().for_each(|(index, (disparity, error))| {
-            arch.dispatch(
+            vectorised(
+                arch,
                 #[inline(always)]
                 || step_band(&first, &second, &start, index * BAND_ROWS, disparity, error),
             )
@@ -53,7 +54,7 @@ pub fn warp_row(second: &Grid<f32>, disparities: &[f32], y: usize) -> Vec<f32> {
     let disparities = &disparities[..width];
     let (mut fractions, mut tops) = (vec![0.0; width], vec![0; width]);
     for x in 0..width {
-        let source = (y as f32 - disparities[x]).max(1.0).min(last);
+        let source = (y as f32 - disparities[x]).clamp(1.0, last);
         fractions[x] = source - source.floor();
         tops[x] = rounded(source.floor() - 1.0);
     }

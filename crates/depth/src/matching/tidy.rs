@@ -4,7 +4,7 @@ use crate::Grid;
 use crate::grid::wrapped;
 
 /// Neighbours whose disparities differ by more pixels lie on different surfaces.
-const JUMP: f32 = 1.5;
+const JUMP: f32 = 2.0;
 /// A surface of fewer pixels is taken for a false match.
 const SPECKLE_PIXELS: usize = 60;
 
