@@ -101,6 +101,17 @@ pub fn add_scaled<T: Copy + std::ops::AddAssign + std::ops::Mul<f32, Output = T>
     sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += value * gain);
 }
 
+/// The sum of the products of two slices of one length, in eight running sums, so that it vectorises.
+#[inline]
+pub fn dot(first: &[f32], second: &[f32]) -> f32 {
+    let ((first, first_rest), (second, second_rest)) = (first.as_chunks::<8>(), second.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (first, second) in first.iter().zip(second) {
+        sums = std::array::from_fn(|lane| sums[lane] + first[lane] * second[lane]);
+    }
+    sums.into_iter().chain(first_rest.iter().zip(second_rest).map(|(first, second)| first * second)).sum()
+}
+
 /// Adds the product of two spectra to `sums`. All three have one length.
 pub fn add_product(sums: &mut [Complex32], first: &[Complex32], second: &[Complex32]) {
     struct AddProduct<'a>(&'a mut [Complex32], &'a [Complex32], &'a [Complex32]);

@@ -37,7 +37,7 @@ impl Rotation {
     }
 
     /// The first input channel that an output channel draws on, and the gains of that and the following ones.
-    pub fn row(&self, output: usize) -> (usize, &[f32]) {
+    fn row(&self, output: usize) -> (usize, &[f32]) {
         let order = order_of(output);
         (order * order, &self.blocks[order][output - order * order][..=2 * order])
     }

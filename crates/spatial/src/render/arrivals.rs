@@ -10,9 +10,9 @@ use crate::{Arrival, Pickup, SoundField, sinc, vectorised};
 
 /// Reflections are all positive, so they would add up to a steady pressure that no source can make. They are
 /// high-passed here, well below the lowest band. The first arrival is not, and stays a clean impulse.
-const HIGH_PASS_HZ: f64 = 12.0;
+const HIGH_PASS_HZ: f64 = 20.0;
 /// The high-pass has rung out, to 80 dB below its already faint start, after this long.
-const HIGH_PASS_RINGING_S: f64 = 0.17;
+const HIGH_PASS_RINGING_S: f64 = 0.11;
 
 pub struct ArrivalRenderer<'a> {
     /// By time.

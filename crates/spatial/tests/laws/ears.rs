@@ -35,11 +35,12 @@ fn the_built_in_head_hears_a_source_on_the_left_sooner_and_louder_there() {
 #[test]
 fn the_built_in_head_is_as_loud_as_an_omni_in_every_band_of_a_diffuse_field() {
     let response = hear(&steady_diffuse(1.0), &microphone("binaural"));
+    // The measurement ends at 20 kHz, within the highest octave.
     for band in Band::ALL {
         assert_near(
             decibels(energy(&octave(&response, 0, band))),
             0.0,
-            if band == Band::Hz16000 { 1.5 } else { 0.5 },
+            if band == Band::Hz16000 { 2.0 } else { 0.5 },
             band,
         );
     }

@@ -6,13 +6,13 @@ use std::ops::Range;
 use panaural_signal::{BAND_COUNT, Band, OctaveFilter, PerBand};
 use realfft::num_complex::Complex64;
 
-use crate::fourier::Fourier;
+use crate::fourier::{Fourier, dot};
 
-/// A spectrum is held at quarter octaves, from the lowest band's centre to the highest's.
-const STEPS_PER_OCTAVE: usize = 4;
+/// A spectrum is held at eighths of an octave, from the lowest band's centre to the highest's.
+const STEPS_PER_OCTAVE: usize = 8;
 const KNOTS: usize = STEPS_PER_OCTAVE * (BAND_COUNT - 1) + 1;
 /// The tail is rolled off below the lowest band.
-const SUBSONIC_HZ: f32 = 25.0;
+const SUBSONIC_HZ: f32 = 32.0;
 /// How far a band's centre may be moved from its nominal power to offset its neighbours: -15 to +6 dB. A deeper
 /// cut would leave a slow band ringing like a tone.
 const CORRECTIONS: (f32, f32) = (0.03, 4.0);
@@ -105,7 +105,7 @@ impl Palette {
     }
 
     fn found(&self, knots: &[f32; KNOTS], otherwise: PerBand) -> PerBand {
-        let through = |weights: &[f32; KNOTS]| weights.iter().zip(knots).map(|(weight, power)| weight * power).sum();
+        let through = |weights: &[f32; KNOTS]| dot(weights, knots);
         PerBand::from_fn(|band| self.weights[band as usize].as_ref().map_or(otherwise[band], through))
     }
 }
@@ -113,8 +113,11 @@ impl Palette {
 fn knots(centres: PerBand) -> [f32; KNOTS] {
     let mut knots = [centres[Band::Hz16000]; KNOTS];
     for (octave, ends) in knots.chunks_exact_mut(STEPS_PER_OCTAVE).zip(centres.0.windows(2)) {
-        let step = (ends[1] / ends[0]).sqrt().sqrt();
-        octave.copy_from_slice(&[1.0, step, step * step, step * step * step].map(|factor| ends[0] * factor));
+        let (mut power, step) = (ends[0], (ends[1] / ends[0]).sqrt().sqrt().sqrt());
+        for knot in octave {
+            *knot = power;
+            power *= step;
+        }
     }
     knots
 }

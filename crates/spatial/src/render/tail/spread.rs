@@ -144,12 +144,15 @@ impl<'a> Patterns<'a> {
 
     fn aim(&mut self, turn: usize, listener_from_world: Quat, fourier: &mut Fourier) {
         let (channels, mut delays) = (self.pickup.channel_count(), self.pickup.buffers().0);
-        // A regular grid would put many waves in the planes of the axes, where spaced capsules hear them alike.
+        // A square grid would put many waves in the planes of the axes, where spaced capsules hear them alike. So
+        // it is sheared, and jittered a little.
         let mut jitter = fastrand::Rng::with_seed(turn as u64);
         for sector in Sector::all() {
             // Sectors take the places in different orders, so that no frame leans one way.
             let place = (turn + 4 * sector.index() + sector.index() / 9) % (GRID * GRID);
-            let [u, v] = [place / GRID, place % GRID].map(|step| (step as f32 + jitter.f32()) / GRID as f32);
+            let (row, column) = (place / GRID, place % GRID);
+            let steps = [GRID * row + column, GRID * column + GRID - 1 - row];
+            let [u, v] = steps.map(|step| (step as f32 + jitter.f32()) / (GRID * GRID) as f32);
             let direction = listener_from_world * sector.direction_at(u, v);
             if self.pickup.is_coincident() {
                 self.pickup.respond(

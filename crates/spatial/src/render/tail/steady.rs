@@ -6,11 +6,12 @@
 //! equaliser that changes with time; the noise keeps its randomness within each octave.
 
 use std::array::from_fn;
+use std::borrow::Cow;
 
 use panaural_signal::{Band, OctaveFilter, PerBand};
 
 use super::bank::{Bank, LANES, Lanes};
-use crate::fourier::add_scaled;
+use crate::fourier::{add_scaled, dot};
 use crate::{LateField, sinc, vectorised};
 
 /// The low bands need the most steps, and get them cheaply at about this rate.
@@ -25,6 +26,8 @@ const HIGH_SPAN_S: f64 = 0.6;
 /// [`SHORTEST_SMOOTHING_S`]. What fluctuates faster is left as it is.
 const SMOOTHING_PERIODS: f64 = 0.8;
 const SHORTEST_SMOOTHING_S: f64 = 0.003;
+/// A little over 1, since a band's gain does not fill its filter. It and the counts of steps were chosen on synthetic
+/// decays of 0.25 to 1.5 s, for a range of C80 under half a decibel.
 const STEP_SIZE: f32 = 1.3;
 /// A filter's ringing has fallen by 100 dB after this many periods of its centre.
 const RINGING_PERIODS: f64 = 16.0;
@@ -32,21 +35,28 @@ const RINGING_PERIODS: f64 = 16.0;
 /// Changes `tail` so that, added to `arrivals`, it adds the energy of `goal` in each band and bin of the field.
 /// `freedom` scales the change, sample by sample.
 pub fn steady(tail: &mut [f32], arrivals: &[f32], goal: &[PerBand], freedom: &[f32], rate: u32) {
-    let mut arrivals = arrivals.to_vec();
-    arrivals.resize(tail.len(), 0.0);
-
     let start = freedom.iter().position(|&freedom| freedom > 0.0).unwrap_or(0);
     let end = tail.len().min(start + (HIGH_SPAN_S * f64::from(rate)) as usize);
-    let high = Meter::new(HIGH_BANDS, f64::from(rate), end);
-    high.descend(&mut tail[..end], &arrivals[..end], goal, freedom, HIGH_STEPS);
-
     let decimator = Decimator::new((rate / LOW_RATE).max(1) as usize);
-    let before = decimator.down(tail);
-    let (mut after, low) =
-        (before.clone(), Meter::new(LOW_BANDS, f64::from(rate) / decimator.factor as f64, before.len()));
+    let mut arrivals = Cow::from(arrivals);
+    if arrivals.len() < tail.len() {
+        arrivals.to_mut().resize(tail.len(), 0.0);
+    }
+    let low_arrivals = decimator.down(&arrivals[..tail.len()]);
+    let mut outputs = vec![[0.0; LANES]; end.max(low_arrivals.len())];
+    add_scaled(tail, &arrivals, 1.0);
+
+    let high = Meter::new(HIGH_BANDS, f64::from(rate), end);
+    high.descend(tail, &high.wanted(&arrivals, goal, &mut outputs), freedom, HIGH_STEPS, &mut outputs);
+
+    let low = Meter::new(LOW_BANDS, f64::from(rate) / decimator.factor as f64, low_arrivals.len());
     let low_freedom: Vec<f32> = freedom.iter().copied().step_by(decimator.factor).collect();
-    low.descend(&mut after, &decimator.down(&arrivals), goal, &low_freedom, LOW_STEPS);
+    let before = decimator.down(tail);
+    let mut after = before.clone();
+    low.descend(&mut after, &low.wanted(&low_arrivals, goal, &mut outputs), &low_freedom, LOW_STEPS, &mut outputs);
     add_scaled(&mut after, &before, -1.0);
+
+    add_scaled(tail, &arrivals, -1.0);
     for ((sample, change), freedom) in tail.iter_mut().zip(decimator.up(&after)).zip(freedom) {
         // The interpolation rings a little past where the change was free.
         *sample += change * (4.0 * freedom).min(1.0);
@@ -77,19 +87,17 @@ impl Meter {
         Self { bands, bank: Bank::new(filters.into_iter()), per_bin, edges: edges(per_bin, length), retention }
     }
 
-    fn descend(&self, tail: &mut [f32], arrivals: &[f32], goal: &[PerBand], freedom: &[f32], steps: usize) {
-        let mut outputs = vec![[0.0; LANES]; tail.len()];
-        let mut wanted = self.bank.analyse(arrivals, &self.edges, &mut outputs);
-        self.add_as_measured(goal, &mut wanted);
-        let mut whole = vec![0.0; tail.len()];
+    /// Moves the readings of a response toward those `wanted`. `outputs` is scratch, at least as long as the bins.
+    fn descend(&self, response: &mut [f32], wanted: &[Lanes], freedom: &[f32], steps: usize, outputs: &mut [Lanes]) {
+        let outputs = &mut outputs[..self.edges[self.edges.len() - 1]];
         for _ in 0..steps {
-            whole.iter_mut().zip(tail.iter().zip(arrivals)).for_each(|(sum, (tail, arrival))| *sum = tail + arrival);
-            let found = self.bank.analyse(&whole, &self.edges, &mut outputs);
-            self.bank.transpose(&mut outputs, &self.edges, &self.corrections(&wanted, &found));
+            let found = self.bank.analyse(response, &self.edges, outputs);
+            self.bank.transpose(outputs, &self.edges, &self.corrections(wanted, &found));
             vectorised(
                 #[inline(always)]
                 || {
-                    for ((sample, [a, b, c, d, e, f, g, h]), freedom) in tail.iter_mut().zip(&outputs).zip(freedom) {
+                    for ((sample, [a, b, c, d, e, f, g, h]), freedom) in response.iter_mut().zip(&*outputs).zip(freedom)
+                    {
                         *sample += freedom * (((a + e) + (c + g)) + ((b + f) + (d + h)));
                     }
                 },
@@ -97,15 +105,15 @@ impl Meter {
         }
     }
 
-    /// Adds energy as the filters would find it: each bin's is spread out as that of an impulse is.
-    fn add_as_measured(&self, energy: &[PerBand], sums: &mut [Lanes]) {
+    /// The readings of the arrivals, plus late energy as the filters would find it: each bin's is spread out as that
+    /// of an impulse is.
+    fn wanted(&self, arrivals: &[f32], energy: &[PerBand], outputs: &mut [Lanes]) -> Vec<Lanes> {
+        let mut sums = self.bank.analyse(arrivals, &self.edges, outputs);
         let ringing_bins = |band: Band| RINGING_PERIODS / band.centre_hz() / LateField::BIN_S;
         let longest = self.bands.first().map_or(0.0, |&lowest| ringing_bins(lowest));
-        let mut impulse = vec![0.0; (longest * self.per_bin) as usize + 1];
-        let middle = ((self.per_bin / 2.0) as usize).min(impulse.len() - 1);
-        impulse[middle] = 1.0;
-        let mut outputs = vec![[0.0; LANES]; impulse.len()];
-        let ringing = self.bank.analyse(&impulse, &edges(self.per_bin, impulse.len()), &mut outputs);
+        let is_impulse = |index: usize| f32::from(index == (self.per_bin / 2.0) as usize);
+        let impulse: Vec<f32> = (0..outputs.len().min((longest * self.per_bin) as usize)).map(is_impulse).collect();
+        let ringing = self.bank.analyse(&impulse, &edges(self.per_bin, impulse.len()), outputs);
         for (lane, &band) in self.bands.iter().enumerate() {
             let energy: Vec<f32> = energy.iter().take(sums.len()).map(|bin| bin[band]).collect();
             let (mut measured, bins) = (vec![0.0; sums.len()], ringing_bins(band).ceil() as usize + 1);
@@ -114,6 +122,7 @@ impl Meter {
             }
             sums.iter_mut().zip(measured).for_each(|(sum, measured)| sum[lane] += measured);
         }
+        sums
     }
 
     /// The change of gain that each band needs in each bin. (w − f) / (w + f) is close to √(w / f) − 1, and bounded.
@@ -165,14 +174,8 @@ impl Decimator {
     fn down(&self, signal: &[f32]) -> Vec<f32> {
         let margin = vec![0.0; Self::REACH * self.factor];
         let padded = [&margin, signal, &margin].concat();
-        let dot = |samples: &[f32]| {
-            let pairs = samples.as_chunks::<LANES>().0.iter().zip(self.taps.as_chunks::<LANES>().0);
-            pairs
-                .fold([0.0; LANES], |sums: Lanes, (a, b)| from_fn(|lane| sums[lane] + a[lane] * b[lane]))
-                .iter()
-                .sum::<f32>()
-        };
-        padded.windows(self.taps.len()).take(signal.len()).step_by(self.factor).map(dot).collect()
+        let windows = padded.windows(self.taps.len()).take(signal.len()).step_by(self.factor);
+        windows.map(|samples| dot(samples, &self.taps)).collect()
     }
 
     fn up(&self, signal: &[f32]) -> impl Iterator<Item = f32> {
