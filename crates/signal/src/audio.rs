@@ -67,9 +67,9 @@ impl Audio {
         self.channels
     }
 
-    /// The largest magnitude of any sample.
+    /// The largest magnitude of any sample; NaN if any is.
     pub fn peak(&self) -> f32 {
-        self.channels.iter().flatten().fold(0.0, |peak, sample| peak.max(sample.abs()))
+        self.channels.iter().map(|channel| peak_of(channel)).max_by(f32::total_cmp).unwrap_or(0.0)
     }
 
     /// The sum of the squares of all samples.
@@ -92,4 +92,9 @@ impl Audio {
         assert_eq!((self.rate, self.channel_count()), (more.rate, more.channel_count()));
         self.channels.iter_mut().zip(&more.channels).for_each(|(channel, more)| channel.extend_from_slice(more));
     }
+}
+
+pub(crate) fn peak_of(samples: &[f32]) -> f32 {
+    // Magnitudes are ordered as their bits are, and a maximum of integers vectorises.
+    f32::from_bits(samples.iter().fold(0, |peak, sample| peak.max(sample.abs().to_bits() as i32)) as u32)
 }

@@ -51,6 +51,14 @@ fn what_is_written_is_read_back() {
 }
 
 #[test]
+fn dither_keeps_what_is_below_a_step_and_leaves_whole_steps_alone() {
+    let through_16_bits = |audio: &Audio| read_bytes(&written(audio, SampleFormat::Int16).unwrap()).unwrap();
+    let once = through_16_bits(&Audio::mono(8_000, vec![-0.25 / 32_768.0; 10_000]));
+    assert!((once.channel(0).iter().sum::<f32>() * 3.2768 + 0.25).abs() < 0.02);
+    assert_eq!(through_16_bits(&once), once);
+}
+
+#[test]
 fn many_channels_are_not_marked_as_loudspeakers() {
     let bytes = written(&noise(4, 10), SampleFormat::Float32).unwrap();
     let fields = &bytes[bytes.windows(4).position(|name| name == b"fmt ").unwrap() + 8..];

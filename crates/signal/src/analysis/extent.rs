@@ -2,6 +2,7 @@
 
 use super::from_decibels;
 use super::noise::NOISE_SHARE;
+use crate::audio::peak_of;
 
 /// ISO 3382-1 starts a response where it first comes within 20 dB of its peak.
 const ONSET_RATIO: f32 = 0.1;
@@ -10,7 +11,7 @@ const NOISE_CREST: f32 = 5.0;
 
 /// The frame at which a response starts, or `None` if it is silent.
 pub fn onset(response: &[f32]) -> Option<usize> {
-    let peak = response.iter().fold(0f32, |peak, sample| peak.max(sample.abs()));
+    let peak = peak_of(response);
     let above_noise = (NOISE_CREST * closing_power(response).sqrt() as f32).min(peak / 2.0);
     let threshold = above_noise.max(ONSET_RATIO * peak);
     response.iter().position(|sample| sample.abs() > threshold)

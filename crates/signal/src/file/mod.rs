@@ -131,7 +131,7 @@ impl AudioReader {
             return if self.frames_read == 0 { Err(AudioProblem::Empty) } else { Ok(None) };
         };
         let piece = Audio::new(self.rate(), channels);
-        check_samples(&piece, self.frames_read)?;
+        checked_peak(&piece, self.frames_read)?;
         self.frames_read += piece.frames() as u64;
         Ok(Some(piece))
     }
@@ -150,14 +150,16 @@ fn open_decoder(path: &Path) -> Result<(Header, Decoder), AudioProblem> {
     if RATES_HZ.contains(&header.rate) { Ok((header, decoder)) } else { Err(AudioProblem::Rate(header.rate)) }
 }
 
-fn check_samples(piece: &Audio, first_frame: u64) -> Result<(), AudioProblem> {
-    for (index, samples) in piece.channels().iter().enumerate() {
-        if let Some(frame) = samples.iter().position(|sample| sample.is_nan() || sample.abs() > LARGEST_SAMPLE) {
+/// The piece's peak, if all its samples are sound.
+fn checked_peak(piece: &Audio, first_frame: u64) -> Result<f32, AudioProblem> {
+    let (peak, is_sound) = (piece.peak(), |sample: f32| sample.abs() <= LARGEST_SAMPLE);
+    for (index, samples) in piece.channels().iter().enumerate().filter(|_| !is_sound(peak)) {
+        if let Some(frame) = samples.iter().position(|&sample| !is_sound(sample)) {
             let time_s = (first_frame + frame as u64) as f64 / f64::from(piece.rate());
             return Err(AudioProblem::BadSample { channel: index + 1, time_s, value: samples[frame] });
         }
     }
-    Ok(())
+    Ok(peak)
 }
 
 impl Audio {

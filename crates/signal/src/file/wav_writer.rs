@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::{AudioError, AudioProblem, check_samples};
+use super::{AudioError, AudioProblem, checked_peak};
 use crate::{Audio, RATES_HZ};
 
 pub(super) const TAG_PCM: u16 = 1;
@@ -18,7 +18,8 @@ pub enum SampleFormat {
     #[default]
     Float32,
     Int24,
-    /// With triangular dither, so that a fading tail turns into noise and not into distortion.
+    /// With triangular dither, so that a fading tail turns into noise and not into distortion. A sample that
+    /// is a whole step already is left as it is.
     Int16,
 }
 
@@ -75,28 +76,51 @@ impl WavWriter {
     }
 
     fn encode(&mut self, piece: &Audio) -> Result<(), AudioProblem> {
-        check_samples(piece, self.frames)?;
-        if self.layout.format != SampleFormat::Float32 && piece.peak() > 1.0 {
+        if checked_peak(piece, self.frames)? > 1.0 && self.layout.format != SampleFormat::Float32 {
             return Err(AudioProblem::WouldClip);
         }
-        for frame in 0..piece.frames() {
-            for sample in piece.channels().iter().map(|channel| channel[frame]) {
-                match self.layout.format {
-                    SampleFormat::Float32 => self.file.write_all(&sample.to_le_bytes())?,
-                    SampleFormat::Int24 => {
-                        let steps = ((sample * 8_388_608.0).round() as i32).min(8_388_607);
-                        self.file.write_all(&steps.to_le_bytes()[..3])?;
-                    }
-                    SampleFormat::Int16 => {
-                        let dither = if sample == 0.0 { 0.0 } else { self.dither.f32() - self.dither.f32() };
-                        self.file.write_all(&((sample * 32_768.0 + dither).round() as i16).to_le_bytes())?;
-                    }
-                }
-            }
+        let (file, dither) = (&mut self.file, &mut self.dither);
+        match self.layout.format {
+            SampleFormat::Float32 => interleave(piece, file, f32::to_le_bytes)?,
+            SampleFormat::Int24 => interleave(piece, file, |sample| {
+                let [low, middle, high, _] = nearest(f64::from(sample) * 8_388_608.0).min(8_388_607).to_le_bytes();
+                [low, middle, high]
+            })?,
+            SampleFormat::Int16 => interleave(piece, file, |sample| {
+                let (steps, random) = (f64::from(sample) * 32_768.0, dither.u32(..));
+                let triangular = (f64::from(random >> 16) - f64::from(random & 0xFFFF)) / 65_536.0;
+                let is_whole = f64::from(nearest(steps)) == steps;
+                (nearest(if is_whole { steps } else { steps + triangular }).clamp(-32_768, 32_767) as i16).to_le_bytes()
+            })?,
         }
         self.frames += piece.frames() as u64;
         Ok(())
     }
+}
+
+/// Encodes frame after frame, so that the dither does not depend on where the pieces are cut.
+fn interleave<const WIDTH: usize>(
+    piece: &Audio,
+    file: &mut impl Write,
+    mut encode: impl FnMut(f32) -> [u8; WIDTH],
+) -> std::io::Result<()> {
+    const FRAMES_AT_ONCE: usize = 2048;
+    let (mut samples, mut encoded, count) = (Vec::new(), Vec::new(), piece.channel_count());
+    for first in (0..piece.frames()).step_by(FRAMES_AT_ONCE) {
+        samples.resize(count * FRAMES_AT_ONCE.min(piece.frames() - first), 0.0);
+        for (index, channel) in piece.channels().iter().enumerate() {
+            samples.chunks_exact_mut(count).zip(&channel[first..]).for_each(|(frame, &sample)| frame[index] = sample);
+        }
+        encoded.clear();
+        encoded.extend(samples.iter().map(|&sample| encode(sample)));
+        file.write_all(encoded.as_flattened())?;
+    }
+    Ok(())
+}
+
+/// Rounds without the call that `round` needs on older x86: at 1.5 × 2⁵², the last bits of a float count whole steps.
+fn nearest(steps: f64) -> i32 {
+    (steps + 6_755_399_441_055_744.0).to_bits() as i32
 }
 
 #[derive(Clone, Copy)]
