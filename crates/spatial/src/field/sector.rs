@@ -1,5 +1,7 @@
 //! The sphere of directions, cut into sectors of nearly equal size.
 
+use std::f32::consts::PI;
+
 use glam::Vec3;
 
 /// Where a cube's face, which runs from -1 to 1, is cut. A quarter makes the solid angles agree within 3 %.
@@ -41,11 +43,17 @@ impl Sector {
         self.direction_at(0.5, 0.5)
     }
 
-    /// A unit vector in the sector. Even steps of `u` and `v` from 0 to 1 cover it almost evenly.
-    pub fn direction_at(self, u: f32, v: f32) -> Vec3 {
-        let across = |[from, to]: [f32; 2], share: f32| (from.atan() + share * (to.atan() - from.atan())).tan();
-        let [u_edges, v_edges] = self.edges();
-        let (u, v) = (across(u_edges, u), across(v_edges, v));
+    /// A unit vector in the sector. Even steps of the two shares, from 0 to 1, cover equal solid angles.
+    pub fn direction_at(self, u_share: f32, v_share: f32) -> Vec3 {
+        let [[u0, u1], [v0, v1]] = self.edges();
+        // Along a line of constant u, solid angle grows evenly with this sine.
+        let sine = |u: f32, v: f32| v / (1.0 + u * u + v * v).sqrt();
+        let strip = |u: f32| solid_angle(u, v1) - solid_angle(u, v0);
+        let wanted = strip(u0) + u_share * (strip(u1) - strip(u0));
+        let newton_step = |u: f32, _| u - (strip(u) - wanted) * (1.0 + u * u) / (sine(u, v1) - sine(u, v0));
+        let u = (0..3).fold(u0 + u_share * (u1 - u0), newton_step);
+        let sine = sine(u, v0) + v_share * (sine(u, v1) - sine(u, v0));
+        let v = sine * ((1.0 + u * u) / (1.0 - sine * sine)).sqrt();
         let along = if (self.0 / 9).is_multiple_of(2) { 1.0 } else { -1.0 };
         match self.0 / 18 {
             0 => Vec3::new(along, u, v),
@@ -57,15 +65,18 @@ impl Sector {
 
     /// The sector's share of the whole sphere, and so of the energy of a diffuse field.
     pub fn share_of_sphere(self) -> f32 {
-        let from_middle = |u: f32, v: f32| (u * v / (1.0 + u * u + v * v).sqrt()).atan();
         let [[u0, u1], [v0, v1]] = self.edges();
-        let solid_angle = from_middle(u1, v1) - from_middle(u0, v1) - from_middle(u1, v0) + from_middle(u0, v0);
-        solid_angle / (4.0 * std::f32::consts::PI)
+        (solid_angle(u1, v1) - solid_angle(u0, v1) - solid_angle(u1, v0) + solid_angle(u0, v0)) / (4.0 * PI)
     }
 
     fn edges(self) -> [[f32; 2]; 2] {
         [self.index() / 3 % 3, self.index() % 3].map(|cell| [CELL_EDGES[cell], CELL_EDGES[cell + 1]])
     }
+}
+
+/// That of the rectangle from the middle of a face to the point (u, v), with its sign.
+fn solid_angle(u: f32, v: f32) -> f32 {
+    (u * v / (1.0 + u * u + v * v).sqrt()).atan()
 }
 
 #[cfg(test)]
