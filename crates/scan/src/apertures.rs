@@ -50,12 +50,21 @@ fn in_wall(sight: &Sight, wall: usize, edge: Edge) -> Vec<Aperture> {
     lightnesses.sort_by(f32::total_cmp);
     let daylight = DAYLIGHT.max(lightnesses[lightnesses.len() / 2] + DAYLIGHT_OVER_WALL);
     let score = |&point: &Vec3| match sight.seen(point, BEYOND_M) {
-        Seen::Free => 1.0,
         _ if lightness(point) > daylight => 1.0,
+        Seen::Free => 1.0,
         Seen::Surface => -1.0,
         Seen::Hidden | Seen::Unknown => -UNKNOWN_COST,
     };
     let mut scores: Vec<Vec<f32>> = cells.iter().map(|column| column.iter().map(score).collect()).collect();
+
+    // A plane that was fitted to a plain wall, but too far away, is no window.
+    let is_sure = |columns: &Range<usize>, rows: &Range<usize>| {
+        let is_evidence =
+            |&&point: &&Vec3| lightness(point) > daylight || sight.cloud.toward(sight.ray_to(point)).is_measured();
+        let evidence =
+            cells[columns.clone()].iter().flat_map(|column| &column[rows.clone()]).filter(is_evidence).count();
+        evidence as f32 > LEAST_MEAN_SCORE * (columns.len() * rows.len()) as f32
+    };
 
     let mut apertures = Vec::new();
     loop {
@@ -67,9 +76,12 @@ fn in_wall(sight: &Sight, wall: usize, edge: Edge) -> Vec<Aperture> {
         let (along, heights) = (in_metres(&columns, cell.x), in_metres(&rows, cell.y));
         let extent = Vec2::new(along.end - along.start, heights.end - heights.start);
         let is_clear = extent.cmpge(LEAST_SIZE_M).all() && sum > LEAST_MEAN_SCORE * (columns.len() * rows.len()) as f32;
-        if is_clear && heights.end > LOWEST_LINTEL_M && floor_goes_on(sight, edge, &along) {
+        let threshold =
+            (is_clear && heights.end > LOWEST_LINTEL_M).then(|| threshold(sight, edge, columns.clone(), cell.x));
+        if let Some(columns) = threshold.flatten() {
+            let along = in_metres(&columns, cell.x);
             apertures.push(Aperture { class: Class::Opening, wall, along, heights: 0.0..heights.end });
-        } else if is_clear && heights.end > 1.0 {
+        } else if is_clear && heights.end > 1.0 && is_sure(&columns, &rows) {
             apertures.push(Aperture { class: Class::Window, wall, along, heights });
         }
         // One to a column, so that a wall splits into upright strips.
@@ -99,20 +111,22 @@ fn best_rectangle(scores: &[Vec<f32>]) -> (f32, Range<usize>, Range<usize>) {
     best
 }
 
-/// Whether the floor shows behind the wall, as it does through a doorway and not through a window or in wrong depth.
-fn floor_goes_on(sight: &Sight, edge: Edge, along: &Range<f32>) -> bool {
-    let (mut floor, mut other) = (0, 0);
-    for step in 0..200 {
-        let threshold = edge.point(along.start + (along.end - along.start) * ((step % 20) as f32 + 0.5) / 20.0);
-        let behind =
-            threshold + threshold.normalize() * (0.3 + 0.07 * (step / 20) as f32) * (1.0 + threshold.length() / 4.0);
+/// The columns behind which the floor goes on, as it does through a doorway and not through a window or in wrong depth.
+fn threshold(sight: &Sight, edge: Edge, columns: Range<usize>, column_m: f32) -> Option<Range<usize>> {
+    // Floor counts for it and anything else at or behind the wall against it. Furniture in front says nothing.
+    let vote = |column: usize, step: usize| {
+        let (heading, distance) = edge.point((column as f32 + 0.5) * column_m).normalize_and_length();
+        let behind = heading * (distance + (0.3 + 0.07 * step as f32) * (1.0 + distance / 4.0));
         let sample = sight.cloud.toward(sight.ray_to(behind.extend(0.0)));
-        let past_wall = -edge.inward().dot(sample.point.truncate() - edge.from);
-        let tolerance = sight.storey.tolerance(threshold.length());
-        if sample.weight > 0.0 && past_wall > -BEYOND_M - tolerance {
-            let is_floor = past_wall > 0.1 + tolerance && (sight.storey.exit(sample.point) - 1.0).abs() < 0.07;
-            *(if is_floor { &mut floor } else { &mut other }) += 1;
-        }
-    }
-    floor >= 15 && floor > other
+        let (past_wall, tolerance) =
+            (-edge.inward().dot(sample.point.truncate() - edge.from), sight.storey.tolerance(distance));
+        let is_floor = past_wall > 0.1 + tolerance && (sight.storey.exit(sample.point) - 1.0).abs() < 0.07;
+        (sample.weight > 0.0 && past_wall > -BEYOND_M - tolerance).then_some(is_floor)
+    };
+    let count = |column: usize, is_floor: bool| (0..10).filter(|&step| vote(column, step) == Some(is_floor)).count();
+    let may_be_open = |&column: &usize| count(column, false) <= 3 + 2 * count(column, true);
+    let open = columns.clone().find(may_be_open)?..columns.clone().rfind(may_be_open)? + 1;
+    let [floor, other] =
+        [true, false].map(|is_floor| open.clone().map(|column| count(column, is_floor)).sum::<usize>());
+    (floor >= open.len() && floor > other && open.len() as f32 * column_m >= LEAST_SIZE_M.x).then_some(open)
 }

@@ -5,13 +5,16 @@ use panaural_depth::DepthMap;
 use panaural_panorama::Equirect;
 use rayon::prelude::*;
 
+use crate::ScanError;
+
 /// Finer grids add time and nothing to walls and furniture.
 const WIDEST_GRID: u32 = 1024;
 /// Neighbours within this share of a sample's distance lie on its surface.
 const SAME_SURFACE: f32 = 0.07;
 const WINDOW_REACH: i32 = 2;
 /// Even a guessed depth says something where nothing was measured, as on a plain wall.
-const GUESS_WEIGHT: f32 = 0.1;
+const GUESS_WEIGHT: f32 = 0.03;
+const LEAST_MEASURED_CONFIDENCE: f32 = 0.3;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Sample {
@@ -24,7 +27,7 @@ pub(crate) struct Sample {
 impl Sample {
     /// As against filled in, or taken from a plane.
     pub fn is_measured(&self) -> bool {
-        self.weight > 0.3
+        self.weight > GUESS_WEIGHT
     }
 }
 
@@ -36,12 +39,14 @@ pub(crate) struct Cloud {
 }
 
 impl Cloud {
-    pub fn new(depth: &DepthMap, confidence: Option<&DepthMap>) -> Self {
+    pub fn new(depth: &DepthMap, confidence: Option<&DepthMap>) -> Result<Self, ScanError> {
         let width = depth.width().min(WIDEST_GRID);
         let grid = Equirect::new(width, depth.height().min(WIDEST_GRID / 2));
         let cells = (0..grid.width * grid.height).into_par_iter();
         let samples = cells.map_init(Vec::new, |scratch, cell| median_of_cell(depth, confidence, grid, cell, scratch));
-        Self { grid, samples: samples.collect(), cloud_from_camera: Quat::IDENTITY }.without_specks()
+        let raw = Self { grid, samples: samples.collect(), cloud_from_camera: Quat::IDENTITY };
+        let known = raw.known().count();
+        Some(raw.without_specks()).filter(|cloud| 3 * cloud.known().count() >= known).ok_or(ScanError::Noise)
     }
 
     pub fn known(&self) -> impl Iterator<Item = &Sample> + Clone {
@@ -125,7 +130,8 @@ fn median_of_cell(
     let (distance, x, y) = *pixels.select_nth_unstable_by(middle, |a, b| a.0.total_cmp(&b.0)).1;
     let weight = match confidence.map(|confidence| confidence[(x, y)][0]) {
         None => 1.0,
-        Some(confidence) if confidence > 0.0 => confidence.clamp(GUESS_WEIGHT, 1.0),
+        Some(confidence @ LEAST_MEASURED_CONFIDENCE..) => confidence.min(1.0),
+        Some(confidence) if confidence > 0.0 => GUESS_WEIGHT,
         Some(_) => 0.0,
     };
     Sample {

@@ -30,7 +30,7 @@ use crate::storey::Storey;
 /// Outside these heights, the likeliest cause is a wrong scale.
 pub const ROOM_HEIGHTS_M: RangeInclusive<f32> = 1.5..=40.0;
 /// Below this share of the view on its floor, ceiling and walls, what was found is not a room.
-const LEAST_AGREEMENT: f32 = 0.15;
+const LEAST_AGREEMENT: f32 = 0.12;
 
 /// What was seen from one point. The pictures may differ in size, but for `confidence`, which follows `depth`.
 #[derive(Clone, Copy)]
@@ -86,6 +86,8 @@ pub enum ScanError {
         "almost none of the depth is known; give a depth panorama that covers the floor, the walls and the ceiling"
     )]
     TooLittleDepth,
+    #[error("the depth is mostly noise, in which no surfaces show; give a depth panorama with at least 128 rows")]
+    Noise,
     #[error("the depth shows no level {0}; give a full panorama of a room, the right way up, with radial distances")]
     NoPlane(&'static str),
     #[error(
@@ -136,7 +138,7 @@ impl ScanOptions {
 pub fn scan(capture: Capture, options: &ScanOptions, progress: &(dyn Fn(&str, f32) + Sync)) -> Result<Scan, ScanError> {
     options.check()?;
     progress("finding the floor and ceiling", 0.0);
-    let mut cloud = Cloud::new(capture.depth, capture.confidence);
+    let mut cloud = Cloud::new(capture.depth, capture.confidence)?;
     cloud.turn(capture.level_from_camera.map_or_else(|| storey::find_level(&cloud), Ok)?);
     let (storey, scale) = to_scale(storey::find_storey(&cloud)?, options.height_m)?;
     cloud.scale(scale);

@@ -41,13 +41,7 @@ impl Sight<'_> {
         let (beyond, reach) = (sample.point.length() - ray.length(), self.storey.tolerance(ray.length()) + margin_m);
         match beyond {
             _ if sample.weight == 0.0 => Seen::Unknown,
-            _ if beyond > reach => {
-                if sample.is_measured() {
-                    Seen::Free
-                } else {
-                    Seen::Unknown
-                }
-            }
+            _ if beyond > reach => Seen::Free,
             _ if beyond < -reach => Seen::Hidden,
             _ => Seen::Surface,
         }

@@ -13,6 +13,8 @@ const SINE_OF_ELEVATION: std::ops::Range<f32> = 0.17..0.93;
 /// A farther level wins over the most prominent one if it has this share of its prominence: a table may fill more of
 /// the view than the floor does.
 const LEAST_PROMINENCE: f32 = 0.35;
+/// Over the room's height. Depth often comes with its floor and ceiling made flat, and they then hide its noise.
+const LEAST_NOISE: f32 = 0.022;
 const MOST_TILT_DEG: i32 = 12;
 
 /// The floor and ceiling as the camera sees them.
@@ -68,14 +70,25 @@ pub(crate) fn find_level(cloud: &Cloud) -> Result<Quat, ScanError> {
 pub(crate) fn find_storey(cloud: &Cloud) -> Result<Storey, ScanError> {
     let samples = steep_samples(cloud, 60_000);
     let unit = typical_distance(&samples)?;
-    let level = |side: Vec3, name| farthest_level(&samples, side, unit).ok_or(ScanError::NoPlane(name));
+    let level = |side: Vec3, name| {
+        farthest_level(&samples, side, unit)
+            .filter(|&level| is_wide(&samples, side, level))
+            .ok_or(ScanError::NoPlane(name))
+    };
     let mut storey = Storey { below: level(-Vec3::Z, "floor")?, above: level(Vec3::Z, "ceiling")?, noise: 0.0 };
     for _ in 0..2 {
         storey.below = refine_level(&samples, -Vec3::Z, storey.below, storey.noise);
         storey.above = refine_level(&samples, Vec3::Z, storey.above, storey.noise);
         storey.noise = noise_on(&storey, &samples);
     }
-    Ok(storey)
+    Ok(Storey { noise: storey.noise.max(LEAST_NOISE / storey.height()), ..storey })
+}
+
+/// A plane is seen at many distances, unlike the rim of a dome.
+fn is_wide(samples: &[Sample], side: Vec3, level: f32) -> bool {
+    let on_level = samples.iter().filter(|sample| (sample.point.dot(side) / level - 1.0).abs() < PLANE_TOLERANCE);
+    let distances = on_level.map(|sample| sample.point.length());
+    distances.clone().fold(0.0, f32::max) > 1.1 * distances.fold(f32::MAX, f32::min)
 }
 
 fn noise_on(storey: &Storey, samples: &[Sample]) -> f32 {
@@ -87,7 +100,7 @@ fn noise_on(storey: &Storey, samples: &[Sample]) -> f32 {
     2.0 * weighted_median(&mut errors).unwrap_or(0.0)
 }
 
-fn weighted_median(values: &mut [(f32, f32)]) -> Option<f32> {
+pub(crate) fn weighted_median(values: &mut [(f32, f32)]) -> Option<f32> {
     values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let mut remaining = values.iter().map(|(_, weight)| *weight as f64).sum::<f64>() / 2.0;
     let middle = values.iter().find(|(_, weight)| {

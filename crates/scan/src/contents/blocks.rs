@@ -8,12 +8,14 @@ use std::collections::BTreeSet;
 use glam::{IVec2, Vec2, Vec3Swizzles, ivec2};
 
 use super::voxels::{Voxel, Voxels};
+use crate::layout::Layout;
 
 /// A further box must lower the squared error of height, summed over the plan, by this many m⁴.
 const BOX_COST: f32 = 0.018;
 /// A group is turned off the room's axes only if that saves this share of its cost.
 const TURN_GAIN: f32 = 0.15;
 const TURNS: usize = 9;
+const WIDEST_SLIT_M: f32 = 0.22;
 const LEAST_FILL: f32 = 0.5;
 const LEAST_VOLUME_M3: f32 = 0.012;
 
@@ -28,6 +30,28 @@ pub(super) struct Block {
     pub unevenness: f32,
     /// The share of the space from the floor to just below its top that the camera saw through.
     pub openness: f32,
+}
+
+impl Block {
+    pub fn touches(&self, other: &Block) -> bool {
+        super::touch_in_plan([self, other].map(|block| (block.centre, block.size, block.yaw)))
+    }
+
+    /// Closes the slits that noise leaves between it and the walls that it faces squarely, and trims what juts through.
+    pub fn against_walls(mut self, layout: &Layout) -> Self {
+        for side in [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y] {
+            let outward = Vec2::from_angle(self.yaw).rotate(side);
+            let half = side.abs().dot(self.size) / 2.0;
+            let facing = layout.outline.edges().filter(|edge| edge.inward().dot(outward) < -0.999);
+            let gaps = facing.map(|edge| edge.nearest(self.centre).distance(self.centre) - half);
+            let gap = gaps.fold(f32::MAX, f32::min);
+            if gap < WIDEST_SLIT_M && gap > -half {
+                self.centre += outward * gap / 2.0;
+                self.size += side.abs() * gap;
+            }
+        }
+        self
+    }
 }
 
 pub(super) fn fit_blocks(voxels: &Voxels) -> Vec<Block> {

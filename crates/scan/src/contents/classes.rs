@@ -10,7 +10,8 @@ use crate::layout::{Layout, Pillar};
 use crate::sight::Sight;
 
 const SEAT_M: Range<f32> = 0.3..0.63;
-const TABLE_M: Range<f32> = 0.63..0.88;
+/// Up to a bar's counter.
+const TABLE_M: Range<f32> = 0.63..1.12;
 const BACKREST_M: Range<f32> = 0.55..1.15;
 /// A block that the camera saw this much under stands on legs.
 const ON_LEGS: f32 = 0.12;
@@ -22,23 +23,34 @@ const DARK_SCREEN: f32 = 0.25;
 
 pub(super) fn classify(blocks: &[Block], sight: &Sight, layout: &Layout) -> Vec<Class> {
     let is_back = |block: &Block| BACKREST_M.contains(&block.top) && block.size.min_element() < 0.45;
+    // A sofa's back is often too near the wall to be told from it.
+    let lines_a_wall = |seat: &Block| {
+        seat.size.max_element() > 1.3 && layout.clearance(seat.centre) < seat.size.min_element() / 2.0 + 0.1
+    };
     let has_back =
-        |seat: &Block| blocks.iter().any(|back| is_back(back) && back.top > seat.top + 0.12 && touch(seat, back));
+        |seat: &Block| blocks.iter().any(|back| is_back(back) && back.top > seat.top + 0.12 && seat.touches(back));
     let alone: Vec<Class> = blocks
         .iter()
-        .map(
-            |block| {
-                if blocks_a_passage(block, layout) { Class::Floor } else { by_itself(block, has_back(block), sight) }
-            },
-        )
+        .map(|block| {
+            if blocks_a_passage(block, layout) {
+                Class::Floor
+            } else {
+                by_itself(block, has_back(block) || lines_a_wall(block), sight)
+            }
+        })
         .collect();
-    let with_seat = |(block, &class): (&Block, &Class)| {
-        let seats =
-            blocks.iter().zip(&alone).filter(|(_, class)| matches!(class, Class::Sofa | Class::Bed | Class::Chair));
-        let own_seat = seats.filter(|(seat, _)| is_back(block) && seat.top < block.top && touch(seat, block));
-        own_seat.max_by(|a, b| a.0.size.length().total_cmp(&b.0.size.length())).map_or(class, |(_, &class)| class)
+    let with_neighbours = |(block, &class): (&Block, &Class)| {
+        let is_part_of = |(other, class): &(&Block, &Class)| match class {
+            Class::Floor => block.top < other.top + 0.5,
+            Class::Sofa | Class::Bed | Class::Chair => {
+                is_back(block) && other.top < block.top && block.size.max_element() < other.size.max_element() + 0.5
+            }
+            _ => false,
+        };
+        let wholes = blocks.iter().zip(&alone).filter(|(other, _)| other.touches(block)).filter(is_part_of);
+        wholes.max_by(|a, b| a.0.size.length().total_cmp(&b.0.size.length())).map_or(class, |(_, &class)| class)
     };
-    blocks.iter().zip(&alone).map(with_seat).collect()
+    blocks.iter().zip(&alone).map(with_neighbours).collect()
 }
 
 fn by_itself(block: &Block, has_back: bool, sight: &Sight) -> Class {
@@ -65,14 +77,10 @@ fn by_itself(block: &Block, has_back: bool, sight: &Sight) -> Class {
         _ if looks_like_seat && length > 1.05 && width > 0.35 && !on_legs => Class::Sofa,
         _ if looks_like_seat && length < 1.05 && width > 0.2 => Class::Chair,
         _ if is_seat_high && on_legs && length > 0.75 && width > 0.38 => Class::Table,
-        _ if BACKREST_M.contains(&top) && (0.3..0.75).contains(&length) => Class::Chair,
+        _ if BACKREST_M.contains(&top) && (0.3..0.75).contains(&length) && width > 0.1 => Class::Chair,
         _ if top > SEAT_M.end && length > 0.7 => Class::Furniture,
         _ => Class::Objects,
     }
-}
-
-fn touch(a: &Block, b: &Block) -> bool {
-    super::touch_in_plan([a, b].map(|block| (block.centre, block.size, block.yaw)))
 }
 
 /// What stands free and reaches the ceiling. Only its near sides show, so it is taken to be square.

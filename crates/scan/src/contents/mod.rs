@@ -34,6 +34,11 @@ pub(crate) fn find_contents(sight: &Sight, layout: &mut Layout) -> Vec<Solid> {
         layout.pillars.push(pillar);
         blocks.retain(|block| block.centre.distance(pillar.centre) > pillar.size.x);
     }
+    let is_sliver = |block: &Block| block.size.min_element() < 1.5 * voxels.size && block.top - block.bottom < 1.0;
+    let is_fringe =
+        |block: &Block| is_sliver(block) && blocks.iter().any(|other| other.top > block.top && block.touches(other));
+    let blocks: Vec<Block> =
+        blocks.iter().filter(|block| !is_fringe(block)).map(|block| block.against_walls(layout)).collect();
     let classes = classes::classify(&blocks, sight, layout);
     blocks.iter().zip(classes).map(|(block, class)| solid(block, class, sight.storey.height())).collect()
 }

@@ -128,7 +128,9 @@ impl Voxels {
                 // Below the camera it may lie on a table, which is seen at a slant.
                 let slant = if sample.point.z < -0.3 { (-sample.point.z / distance).max(0.3) } else { 1.0 };
                 let area = distance * plan.length() * sight.cloud.row_angle().powi(2) / slant;
-                cover[index] += (2.0 * sample.weight).min(1.0) * area / self.size.powi(2);
+                // A plain table top has no depth but the plane fitted to it. Higher up, such guesses are mostly wrong.
+                let trust = if sample.is_measured() { 1.0 } else { 0.5 * f32::from(point.z < HIGHEST_TABLE_M + 0.15) };
+                cover[index] += trust * area / self.size.powi(2);
             }
         }
         cover.into_iter().map(|cover| cover > LEAST_COVER).collect()

@@ -47,6 +47,7 @@ pub(crate) fn find_layout(sight: &Sight) -> Result<Layout, ScanError> {
     };
     let mut ring = Ring { runs: chain.iter().zip(free).map(squared).collect(), pillars: Vec::new(), evidence, storey };
     ring.simplify();
+    ring.runs.iter_mut().for_each(|run| *run = run.behind_curtains(evidence, storey));
 
     let outline = corners::close(&ring.runs);
     if ring.runs.len() < 3 || !outline.is_simple() || !outline.contains(Vec2::ZERO) {

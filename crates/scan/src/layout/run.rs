@@ -3,10 +3,12 @@
 use glam::{Mat2, Vec2};
 
 use super::evidence::{COLUMNS, Evidence, azimuth_of, topness};
-use crate::storey::{Storey, biweight};
+use crate::storey::{Storey, biweight, weighted_median};
 
 /// Walls within this angle of an axis, or of each other, are taken as parallel.
 const PARALLEL_DEG: f32 = 4.0;
+const SHALLOWEST_CURTAIN_M: f32 = 0.06;
+const DEEPEST_CURTAIN_M: f32 = 0.3;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Run {
@@ -79,6 +81,27 @@ impl Run {
         self.refit(evidence, storey, |normal_matrix, moments, normal| {
             normal * normal.dot(moments) / normal.dot(normal_matrix * normal)
         })
+    }
+
+    /// A curtain hangs too near its wall to be a run of its own, and pulls the fit forward. It shows as a clear step
+    /// between the columns' distances near the ceiling. The wall is then the farther side of the step.
+    pub fn behind_curtains(self, evidence: &Evidence, storey: &Storey) -> Self {
+        let depth_of_column = |column: usize| {
+            let one_column = Self { from: column as f32, to: column as f32 + 1.0, ..self };
+            let high = one_column.sightings(evidence, storey).filter(|sighting| sighting.height_share > 0.8);
+            let depths = high.map(|sighting| (self.depth_of(sighting.heading * sighting.distance), sighting.weight));
+            weighted_median(&mut depths.filter(|(depth, _)| depth.abs() < DEEPEST_CURTAIN_M).collect::<Vec<_>>())
+        };
+        let mut depths: Vec<f32> = (self.from as usize..self.to as usize).filter_map(depth_of_column).collect();
+        depths.sort_by(f32::total_cmp);
+        let least = (depths.len() / 7).max(4);
+        let step = |at: &usize| depths[at + 1] - depths[at - 2];
+        let first_far = (least..depths.len().saturating_sub(least)).max_by(|a, b| step(a).total_cmp(&step(b)));
+        let bare_wall = first_far.filter(|at| {
+            let far = &depths[at + 1..];
+            step(at) > SHALLOWEST_CURTAIN_M.max(2.0 * (far[3 * far.len() / 4] - far[far.len() / 4]))
+        });
+        Self { distance: self.distance + bare_wall.map_or(0.0, |at| depths[(at + depths.len()) / 2]), ..self }
     }
 
     /// The run turned about its middle on to the nearest of the room's axes, if that is close.

@@ -141,7 +141,8 @@ impl Ring<'_> {
         if !is_step {
             return false;
         }
-        let kept = if self.support(&wall) < LEAST_SUPPORT && self.support(&fitting) > self.support(&wall) {
+        let is_doubtful = self.support(&wall) < LEAST_SUPPORT.min(self.support(&fitting));
+        let kept = if is_doubtful && wall.length() < fitting.length() {
             fitting
         } else if wall.length() > LEAST_BARE_SHARE * (wall.length() + fitting.length()) {
             wall
