@@ -3,6 +3,7 @@
 //! The modules here are whole jobs; the crates that they join are re-exported under their short names.
 
 pub mod auralize;
+pub mod demo;
 pub mod output;
 pub mod photos;
 pub mod report;

@@ -22,7 +22,7 @@ const NOMINAL_BASELINE_M: f32 = 0.2;
 /// A baseline that is this far from what the taped height implies was not measured well.
 const BASELINE_DOUBT: f32 = 0.1;
 /// Furnished rooms show about two thirds of their depth on the shell.
-const DOUBTFUL_AGREEMENT: f32 = 0.45;
+const DOUBTFUL_AGREEMENT: f32 = 0.4;
 const USUAL_HEIGHTS_M: std::ops::Range<f32> = 2.0..15.0;
 
 /// What to scan.
