@@ -11,8 +11,8 @@ use crate::late::{Flight, Launch};
 use crate::scene::{Finish, Scene};
 use crate::{SimulationError, Source, decay};
 
-const PILOT_RAYS: usize = 192;
-const MOST_PILOTS: usize = 5;
+/// The rays of each trial. A room that is near Eyring's formula is even, and the first trial settles it.
+const PILOT_RAYS: [usize; 5] = [320, 1024, 4096, 4096, 4096];
 const STEPS_PER_PILOT: usize = 4;
 /// The energy is followed for twice the time asked, in this many bins.
 const BINS: usize = 256;
@@ -23,7 +23,7 @@ const LOSS_RANGE: (f32, f32) = (1e-5, 4.6);
 const CLOSE_ENOUGH: f32 = 0.01;
 const TOLERANCE: f32 = 0.05;
 /// Rays that were traced with one power serve another up to this ratio.
-const FARTHEST_REWEIGHING: f32 = 1.25;
+const FARTHEST_REWEIGHING: f32 = 1.15;
 /// 60 dB, in nepers of energy.
 const DECAY: f32 = 6.0 * std::f32::consts::LN_10;
 
@@ -61,11 +61,11 @@ pub fn absorb_for(
     let misses = |found_s: PerBand, by: f32| {
         asked.iter().copied().find(|&(band, asked_s)| (found_s[band] / asked_s - 1.0).abs() > by)
     };
-    for _ in 0..MOST_PILOTS {
+    for rays in PILOT_RAYS {
         let traced = power;
         scene.finishes = raised(&base, traced);
         let (images, source) = (&Images::find(scene, inside, 0), &Source::omni(inside));
-        let (paths, _) = Launch { scene, images, source, rays: PILOT_RAYS, seed: 0 }.recorded();
+        let (paths, _) = Launch { scene, images, source, rays, seed: 0 }.recorded();
         for _ in 0..STEPS_PER_PILOT {
             found_s = room_t30_s(scene, paths.reweighed(&scene.finishes, &raised(&base, power)), asked_s);
             if misses(found_s, CLOSE_ENOUGH).is_none() {

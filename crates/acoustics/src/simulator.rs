@@ -18,6 +18,8 @@ pub const RAY_COUNTS: std::ops::RangeInclusive<usize> = 100..=500_000;
 /// 0.2 dB from seed to seed.
 const RAYS_PER_M3: f32 = 20.0;
 const USUAL_RAY_COUNTS: (f32, f32) = (1536.0, 16384.0);
+/// Rays need not find a decay closely that is known.
+const SHARE_IF_T30_IS_GIVEN: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -61,6 +63,7 @@ pub enum SimulationError {
 pub struct Simulator {
     scene: Scene,
     settings: Settings,
+    rays: usize,
 }
 
 impl Simulator {
@@ -88,7 +91,11 @@ impl Simulator {
             let (inside, volume_m3) = (air.suggest(None, None)?.source, air.rough_volume_m3());
             fit::absorb_for(&mut scene, asked_s, inside, volume_m3)?;
         }
-        Ok(Self { scene, settings })
+        let by_size = (RAYS_PER_M3 * scene.size_m.powi(3)).clamp(USUAL_RAY_COUNTS.0, USUAL_RAY_COUNTS.1);
+        let rays = settings
+            .rays
+            .unwrap_or(if room.t30_s.is_some() { SHARE_IF_T30_IS_GIVEN * by_size } else { by_size } as usize);
+        Ok(Self { scene, settings, rays })
     }
 
     /// That of the room's mesh.
@@ -102,8 +109,7 @@ impl Simulator {
     }
 
     pub fn rays(&self) -> usize {
-        let by_size = (RAYS_PER_M3 * self.scene.size_m.powi(3)).clamp(USUAL_RAY_COUNTS.0, USUAL_RAY_COUNTS.1);
-        self.settings.rays.unwrap_or(by_size as usize)
+        self.rays
     }
 
     /// The discrete arrivals alone, in order of time. The direct sound has the identity 0, also when it is bent round
@@ -132,7 +138,7 @@ impl Simulator {
     }
 
     fn launch<'a>(&'a self, source: &'a Source, images: &'a Images) -> Launch<'a> {
-        Launch { scene: &self.scene, images, source, rays: self.rays(), seed: self.settings.seed }
+        Launch { scene: &self.scene, images, source, rays: self.rays, seed: self.settings.seed }
     }
 }
 

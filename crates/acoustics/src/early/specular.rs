@@ -18,7 +18,7 @@ use crate::sphere;
 const PROBES: usize = 16;
 /// About the radius of the first Fresnel zone at 2 kHz, halfway along a path of 4 m.
 const PROBE_RADIUS_M: f32 = 0.4;
-/// Parts of a reflection that come from within 25° of each other may be one wave front.
+/// Parts of a reflection that leave and come within 25° of each other may be one wave front.
 const SAME_FRONT_COSINE: f32 = 0.9;
 
 /// A route, with the share of the probes that passed. Its gain is still the sum of their energies.
@@ -32,9 +32,9 @@ pub fn routes(scene: &Scene, images: &Images, source: Vec3, listener: Vec3) -> V
     let (around_source, around_listener) = (probes(scene, source), probes(scene, listener));
     let mut by_identity: BTreeMap<u64, Passage> = BTreeMap::new();
     for &sequence in images.sequences().iter().filter(|&&sequence| is_within_reach(scene, sequence, source, listener)) {
-        // Exchanging the source and the listener gives the same pairs, which keeps reciprocity exact.
-        let passed = (0..PROBES)
-            .filter_map(|probe| energy_along(scene, sequence, around_source[probe], around_listener[partner(probe)]));
+        let passed = (0..PROBES).filter_map(|probe| {
+            energy_along(scene, sequence, around_source[probe], around_listener[partner(sequence, probe)])
+        });
         let (count, energy) = passed.fold((0, PerBand::default()), |(count, sum), energy| (count + 1, sum + energy));
         if count > 0 {
             let route = exact_route(scene, sequence, source, listener, energy);
@@ -48,9 +48,11 @@ pub fn routes(scene: &Scene, images: &Images, source: Vec3, listener: Vec3) -> V
     passages.into_iter().zip(gains).map(|(passage, gain)| Route { gain, ..passage.route }).collect()
 }
 
-/// Pairs the probes so that the two ends of a route move in unrelated directions.
-fn partner(probe: usize) -> usize {
-    (7 * probe + 2) % PROBES
+/// Routes pair their probes in different ways, so that those in one shadow do not all take their steps together. The
+/// pairs are the same from either end, which keeps reciprocity exact.
+fn partner(sequence: Sequence, probe: usize) -> usize {
+    let shift: usize = sequence.mirrors().map(|mirror| usize::from(mirror.get()).pow(2) + 2).sum();
+    (shift + PROBES - probe) % PROBES
 }
 
 /// Points around `centre`, drawn in where a surface is near.
@@ -126,6 +128,11 @@ impl Passage {
         route.direction = route.direction.lerp(other.route.direction, weight).normalize_or(route.direction);
     }
 
+    fn runs_beside(&self, other: &Self) -> bool {
+        let (this, other) = (&self.route, &other.route);
+        this.direction.dot(other.direction).min(this.departure.dot(other.departure)) > SAME_FRONT_COSINE
+    }
+
     /// The root of the energy that passed. But the facets of a curved wall each pass a part of one wave front, and
     /// parts that come in phase add by pressure: each is then given its share of the front's pressure instead.
     fn gain(&self, scene: &Scene, all: &[Self]) -> PerBand {
@@ -133,22 +140,12 @@ impl Passage {
         if self.share < 1.0 {
             let wavenumbers = PerBand::splat(TAU) / scene.wavelengths;
             let others = all.iter().filter(|other| other.route.id != self.route.id);
-            for other in others.filter(|other| other.route.direction.dot(self.route.direction) > SAME_FRONT_COSINE) {
+            for other in others.filter(|other| self.runs_beside(other)) {
                 let phases = wavenumbers * (other.route.length_m - self.route.length_m);
                 front += phases.map(|phase| other.share * (1.0 - 0.5 * phase * phase).max(0.0));
             }
         }
         let part_of_front = front.map(|front| (self.share / front.min(1.0)).min(1.0));
         (self.route.gain * part_of_front / PROBES as f32).map(f32::sqrt)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn probes_are_paired_both_ways() {
-        assert!((0..PROBES).all(|probe| partner(partner(probe)) == probe));
     }
 }

@@ -23,7 +23,7 @@ const STAGE_IN_SIZES: f32 = 2.0;
 const MOST_FLIGHTS_IN_STAGE: usize = 64;
 /// All rays fly for this far, which covers the 80 ms that decide clarity.
 const EARLY_M: f32 = 30.0;
-/// Afterwards one in `LATE_THINNING`, but at least `LATE_RAYS`, are enough for the decay.
+/// Afterwards one in `LATE_THINNING`, but at least `LATE_RAYS` or half of them, are enough for the decay.
 const LATE_RAYS: f32 = 512.0;
 const LATE_THINNING: f32 = 4.0;
 /// From this many times the room's size, some 200 reflections, the swarm thins with time, which bounds its memory.
@@ -31,7 +31,7 @@ const LONG_IN_SIZES: f32 = 120.0;
 const FEWEST_RAYS: usize = 24;
 /// Below this share of its energy, -45 dB, a band is past the range of T30 and needs few rays.
 const FAINT: f32 = 3e-5;
-const FAINT_EFFORT: f32 = 0.2;
+const FAINT_EFFORT: f32 = 0.15;
 /// A band ends at -90 dB, which leaves a full decay even to a listener who gets little of the sound.
 const SILENT: f32 = 1e-9;
 /// Flights are handed on in batches of this many, which stay in the processor's cache.
@@ -91,7 +91,7 @@ impl<'a> Swarm<'a> {
             images,
             random: Rng::with_seed(shared.u64(..).wrapping_add((index as u64) << 32)),
             early_count: rays.len() as f32,
-            late_count: (all_rays as f32 / LATE_THINNING).max(LATE_RAYS).min(all_rays as f32) / count as f32,
+            late_count: (all_rays as f32 / LATE_THINNING).max(LATE_RAYS.min(0.5 * all_rays as f32)) / count as f32,
             flights_so_far: 0,
             account: Account { emitted: energy_of(&rays), ..Account::default() },
             rays,
