@@ -118,7 +118,7 @@ fn a_mesh_in_millimetres_with_a_hole_and_a_concave_face_reports_its_leak() {
 
 #[test]
 fn a_source_outside_or_in_a_sofa_is_refused_with_a_free_point() {
-    let sofa = "[boxes.sofa]\ncentre = [3, 1, 0.4]\nsize = [2, 0.9, 0.8]\nmaterial = 'sofa'\n";
+    let sofa = "[[boxes]]\nname = 'sofa'\ncentre = [3, 1, 0.4]\nsize = [2, 0.9, 0.8]\nmaterial = 'sofa'\n";
     let desk = Desk::uniform(&format!("{BOX}{sofa}"), 0.2);
     for (source, place) in [("-1,2,1", "outside the room"), ("3,1,0.5", "inside `sofa`")] {
         let message = desk.refusal(&["--source", source, "-o", "out.wav"]);
