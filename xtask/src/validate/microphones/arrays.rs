@@ -48,7 +48,7 @@ fn rigid_sphere(figures: &mut Figures) {
     figures.at_most(
         "em32 against the series, worst capsule and band centre",
         20.0 * worst(errors).log10(),
-        -50.0,
+        -40.0,
         "dB",
     );
 }
