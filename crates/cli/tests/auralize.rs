@@ -188,6 +188,7 @@ fn an_ambisonic_response_is_recognised_turned_and_decoded() {
         let (faced, _) = studio.render(&format!("{line} --yaw 90 --mic foa"));
         assert!(error_db(faced.channel(3), faced.channel(0)) < -60.0);
     }
+    assert_eq!(studio.render("auralize --response ambix.wav noise.wav --fuma").1["response_layout"], "fuma");
     let (kept, _) = studio.render("auralize --response fuma.wav noise.wav --response-layout channels");
     assert_eq!(kept.channel_count(), 4);
 }

@@ -218,7 +218,7 @@ fn everything_moves_smoothly_and_without_the_heap_for_every_microphone() {
                 |time_s: f64| tone(time_s) * (time_s / 0.05).min(1.0).powi(2) * (3.0 - 2.0 * (time_s / 0.05).min(1.0));
             let input: [f32; 256] = std::array::from_fn(|frame| swelling(time_s + frame as f64 / RATE) as f32);
             let mut field = room(place(time_s));
-            field.arrivals.retain(|arrival| arrival.id == 0 || (arrival.id + first as u64 / 5_000) % 10 != 0);
+            field.arrivals.retain(|arrival| arrival.id == 0 || !(arrival.id + first as u64 / 5_000).is_multiple_of(10));
             let tail = if renderer.is_fading(0) { None } else { tails.next() };
 
             let before = HEAP_CALLS.get();

@@ -7,6 +7,7 @@ use panaural::Progress;
 use panaural::auralize::{self, Cast, Layout, Level, Measured, Output, Report};
 use panaural::room::RoomFile;
 use panaural::signal::{Audio, SampleFormat};
+use panaural::spatial::Microphone;
 use panaural::spatial::ambisonics::Convention;
 use serde::Serialize;
 
@@ -143,16 +144,20 @@ fn in_room(args: &Args, room: &Path, recordings: &[PathBuf], progress: Progress)
 
 fn through_response(args: &Args, response: &Path, dry: &Path, progress: Progress) -> anyhow::Result<Summary> {
     let (options, output) = (&args.options.microphone, args.output(&[])?);
-    let request = args.options.request("binaural")?;
+    // Where the result is not ambisonic, --fuma can only mean the response.
+    let (microphone, implied_layout) = match options.in_ambix("binaural")? {
+        Microphone::Ambisonic(_) => (options.microphone("binaural")?, None),
+        other => (other, options.fuma.then_some(LayoutName::Fuma)),
+    };
     let measured = Measured {
         response: Audio::read_response(response)?,
-        layout: args.response_layout.map(|name| match name {
+        layout: args.response_layout.or(implied_layout).map(|name| match name {
             LayoutName::Ambix => Layout::Ambisonic(Convention::AmbiX),
             LayoutName::Fuma => Layout::Ambisonic(Convention::FuMa),
             LayoutName::Channels => Layout::Channels,
         }),
-        microphone: (options.mic.is_some() || options.hrtf.is_some()).then_some(request.microphone),
-        world_from_listener: request.world_from_listener,
+        microphone: (options.mic.is_some() || options.hrtf.is_some()).then_some(microphone),
+        world_from_listener: args.options.world_from_listener(),
         rate: args.options.rate,
     };
     let (report, layout) = auralize::through_response(&measured, dry, &output, progress)

@@ -47,18 +47,21 @@ struct Keys {
 }
 
 fn parse(text: &str, recordings: &[PathBuf]) -> Result<Cast, String> {
-    let (heading_line, delimiter, columns) = find_heading(text)?;
+    let text = without_comments(text);
+    let (heading_line, delimiter, heading) = find_heading(&text)?;
+    let columns = name_columns(&heading).map_err(|fault| format!("line {heading_line}: {fault}"))?;
     let (mut listener, mut sources) = (Keys::default(), vec![Keys::default(); recordings.len()]);
     let body = text.splitn(heading_line + 1, '\n').nth(heading_line).unwrap_or_default();
     let mut rows = 0;
     for record in records(body, delimiter) {
-        let row = Row { record: &record, columns: &columns };
+        let row = Row { record: &record, heading: &heading, columns: &columns };
         let added = identify(row.cell("name"), recordings).and_then(|source| match source {
             Some(index) => row.add_to(&mut sources[index]),
             None if row.cell("start_s").is_empty() => row.add_to(&mut listener),
             None => Err("start_s is for sources, not for the listener".into()),
         });
-        added.map_err(|fault| format!("line {}: {fault}", heading_line + line_of(&record, body)))?;
+        let line = heading_line as u64 + record.position().map_or(0, csv::Position::line);
+        added.map_err(|fault| format!("line {line}: {fault}"))?;
         rows += 1;
     }
     if rows == 0 {
@@ -72,41 +75,42 @@ fn parse(text: &str, recordings: &[PathBuf]) -> Result<Cast, String> {
     Ok(Cast { sources, listener: listener.into_track("the listener")? })
 }
 
-/// Leaves out comments and empty rows.
+/// Comments and empty lines become one space, so that each line stays a record and keeps its number.
+fn without_comments(text: &str) -> String {
+    // A spreadsheet's failed formula looks like a comment, and must not pass for one.
+    const FAILURES: [&str; 7] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
+    let is_comment = |line: &str| line.starts_with('#') && !FAILURES.iter().any(|failure| line.starts_with(failure));
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    let kept =
+        lines.map(|line| if line.is_empty() || is_comment(line.trim_start_matches([' ', '"'])) { " " } else { line });
+    kept.flat_map(|line| [line, "\n"]).collect()
+}
+
+/// Leaves out empty rows.
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
     let mut reader = csv::ReaderBuilder::new();
-    reader.has_headers(false).flexible(true).delimiter(delimiter).comment(Some(b'#')).trim(csv::Trim::All);
+    reader.has_headers(false).flexible(true).delimiter(delimiter).trim(csv::Trim::All);
     let records = reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok);
-    records.filter(|record| !record.as_slice().is_empty() && !record.as_slice().starts_with('#'))
+    records.filter(|record| !record.as_slice().is_empty())
 }
 
-/// Counted from 1. A record's position is where the one before it ended, so comments and empty lines lie between.
-fn line_of(record: &StringRecord, text: &str) -> usize {
-    let (before, rest) = text.split_at(record.position().map_or(0, |position| position.byte() as usize));
-    let skipped = rest.lines().take_while(|line| line.is_empty() || line.starts_with('#')).count();
-    before.matches('\n').count() + skipped + 1
-}
-
-/// Returns the heading's line, counted from 1, the delimiter, and the name of each column. Titles may stand above it.
-fn find_heading(text: &str) -> Result<(usize, u8, Vec<&'static str>), String> {
-    let form = || format!("the columns are {}", COLUMNS.join(", "));
-    for (number, line) in (1..=100).zip(text.lines()) {
+/// Returns the heading's line, counted from 1, the delimiter, and the heading. Titles may stand above it.
+fn find_heading(text: &str) -> Result<(usize, u8, StringRecord), String> {
+    let as_heading = |(number, line): (usize, &str)| {
         let delimiter = [b';', b'\t'].into_iter().find(|&mark| line.contains(char::from(mark))).unwrap_or(b',');
-        let Some(cells) = records(line, delimiter).next() else { continue };
-        if !cells.iter().any(|cell| column_named(cell) == Some("time_s")) {
-            continue;
-        }
-        let name = |cell: &str| match column_named(cell) {
-            None if !cell.is_empty() => Err(format!("line {number}: `{cell}` is no column; {}", form())),
-            name => Ok(name.unwrap_or_default()),
-        };
-        let columns = cells.iter().map(name).collect::<Result<Vec<_>, _>>()?;
-        if let Some(twice) = COLUMNS.iter().find(|name| columns.iter().filter(|column| column == name).count() > 1) {
-            return Err(format!("line {number}: there are two columns for {twice}"));
-        }
-        return Ok((number, delimiter, columns));
+        let cells = records(line, delimiter).next()?;
+        cells.iter().any(|cell| column_named(cell) == Some("time_s")).then_some((number, delimiter, cells))
+    };
+    (1..=100).zip(text.lines()).find_map(as_heading).ok_or("it has no heading such as `time_s,name,x,y,z`".into())
+}
+
+fn name_columns(heading: &StringRecord) -> Result<Vec<Option<&'static str>>, String> {
+    let columns: Vec<_> = heading.iter().map(column_named).collect();
+    match COLUMNS.into_iter().find(|&name| columns.iter().filter(|&&column| column == Some(name)).count() > 1) {
+        Some(twice) => Err(format!("there are two columns for {twice}")),
+        None if columns.contains(&Some("name")) => Ok(columns),
+        None => Err(format!("there is no column `name`, which says whether a row is a source's or the {LISTENER}'s")),
     }
-    Err(format!("it has no heading such as `time_s,name,x,y,z`; {}", form()))
 }
 
 /// A name may be in any case, and its unit may be left out or written as in `Time (s)` and `x_m`.
@@ -146,31 +150,46 @@ fn identify(name: &str, recordings: &[PathBuf]) -> Result<Option<usize>, String>
 
 struct Row<'a> {
     record: &'a StringRecord,
-    columns: &'a [&'static str],
+    heading: &'a StringRecord,
+    columns: &'a [Option<&'static str>],
 }
 
 impl Row<'_> {
     fn cell(&self, name: &str) -> &str {
-        let cell = self.columns.iter().position(|&column| column == name).and_then(|index| self.record.get(index));
+        let cell =
+            self.columns.iter().position(|&column| column == Some(name)).and_then(|index| self.record.get(index));
         cell.unwrap_or_default().trim_matches('"')
     }
 
-    /// `None` for an empty cell. A comma that is still within a cell is a decimal comma.
+    /// `None` for an empty cell.
     fn number(&self, name: &str, lowest: f64, highest: f64) -> Result<Option<f64>, String> {
         let cell = self.cell(name);
-        match cell.replace(',', ".").replace('−', "-").parse() {
+        match parse_number(cell) {
             _ if cell.is_empty() => Ok(None),
-            Ok(number) if (lowest..=highest).contains(&number) => Ok(Some(number)),
+            Some(number) if (lowest..=highest).contains(&number) => Ok(Some(number)),
             _ => Err(format!("{name} must be a number from {lowest} to {highest}, and is `{cell}`")),
+        }
+    }
+
+    /// Remarks may stand in any other column. A number there was meant to count, and so is an error.
+    fn check_other_columns(&self) -> Result<(), String> {
+        let is_lost = |&(index, cell): &(usize, &str)| {
+            // A table's row numbers come first, and have no heading.
+            let is_row_number = index == 0 && self.heading[0].is_empty();
+            !is_row_number && self.columns.get(index).is_none_or(Option::is_none) && parse_number(cell).is_some()
+        };
+        match self.record.iter().enumerate().find(is_lost).map(|(index, _)| self.heading.get(index)) {
+            None => Ok(()),
+            Some(None | Some("")) => {
+                Err("it has more values than the heading; are commas used as decimal marks?".into())
+            }
+            Some(Some(title)) => Err(format!("`{title}` is no column; the columns are {}", COLUMNS.join(", "))),
         }
     }
 
     fn add_to(&self, keys: &mut Keys) -> Result<(), String> {
         const LARGE: f64 = 1e6;
-        let is_named = |index| self.columns.get(index).is_some_and(|name: &&str| !name.is_empty());
-        if self.record.iter().enumerate().any(|(index, cell)| index > 0 && !cell.is_empty() && !is_named(index)) {
-            return Err("it has more values than the heading has columns; are commas used as decimal marks?".into());
-        }
+        self.check_other_columns()?;
         let time_s = self.number("time_s", 0.0, LATEST_S)?.ok_or("it has no time_s")?;
         let [x, y, z] = ["x", "y", "z"].map(|axis| self.number(axis, -LARGE, LARGE));
         match (x?, y?, z?) {
@@ -188,6 +207,11 @@ impl Row<'_> {
         }
         Ok(())
     }
+}
+
+/// A comma that is still within a cell is a decimal comma.
+fn parse_number(cell: &str) -> Option<f64> {
+    cell.replace(',', ".").replace('−', "-").parse().ok()
 }
 
 impl Keys {
@@ -247,6 +271,7 @@ mod tests {
     fn a_file_as_people_save_it_reads_like_the_clean_one() {
         let variants = [
             CLEAN.replace(',', ";").replace('.', ",").replace('\n', ";\r\n"),
+            CLEAN.replace("start_s", "start_s,remarks").replace("2.5", "2.5,on stage").replace('\n', "\r"),
             CLEAN.replace(',', "\t").replace("time_s", "Time (s)").replace("yaw_deg", "Yaw").replace('-', "−"),
             format!("Walk through the hall\n\n{}\n,,,\n# end", CLEAN.replace(',', ", ").replace("tuba", "TUBA.wav")),
             "name,time,z,y,x,start,yaw\n1,4,1,3,4\nListener,0,1.5,2,1,,-90\n\"1\",0,1,1,4,2.5\n1,4,1,3,4".to_owned(),
@@ -266,7 +291,9 @@ mod tests {
         for (text, expected) in [
             ("", "no heading"),
             ("time_s,name\n", "no rows"),
-            ("time_s,name,yaw_rad\n", "line 1: `yaw_rad` is no column"),
+            ("time_s,name,yaw_rad\n0,tuba,1\n", "line 2: `yaw_rad` is no column"),
+            ("time_s,x,y,z\n", "line 1: there is no column `name`"),
+            ("time_s,name\n#REF!,tuba\n", "is `#REF!`"),
             ("time_s,name,x\r\n\r\n# note\r\n0,tuba,1\r\n", "line 4: a position needs all"),
             ("time_s,name\r\n0,tuba\r\n0,drum\r\n", "line 3: the name `drum`"),
             ("time_s,name,yaw\n0,tuba,nan\n", "line 2: yaw_deg must be a number"),
