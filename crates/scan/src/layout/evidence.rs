@@ -22,17 +22,17 @@ const MET_HIGH: f32 = 1.5;
 /// Doors and windows let the camera see through the lower part of a wall, but rarely through its top.
 const PIERCED_LOW: f32 = 0.12;
 const PIERCED_HIGH: f32 = 0.8;
-/// Beyond this many heights of the room, samples gain no more weight: a small patch of wrong depth far away would
-/// otherwise be as tall as a wall.
-const FULL_WEIGHT_HEIGHTS: f32 = 1.5;
+/// A sample's weight grows with distance only between these multiples of the room's height. Otherwise a wall at the
+/// camera would cost nothing to see through, and a small patch of wrong depth far away would be as tall as a wall.
+const WEIGHED_HEIGHTS: [f32; 2] = [0.6, 1.5];
 /// Where nothing else decides, a wall stands as near as the floor and ceiling allow.
-const COST_PER_BIN: f32 = 0.0005;
+const COST_PER_BIN: f32 = 0.0015;
 /// What a line in the photo is worth where the wall would meet the ceiling or the floor.
 const JUNCTION_BONUS: f32 = 0.06;
 /// A step in the photo's colour of this size is surely a line.
 const CLEAR_STEP: f32 = 0.04;
 /// A depth beyond the floor or ceiling is mostly wrong, but shows that the way there is free.
-const OUTSIDE_WEIGHT: f32 = 0.3;
+const OUTSIDE_WEIGHT: f32 = 0.15;
 
 pub(super) struct Evidence {
     /// The samples by azimuth.
@@ -78,7 +78,7 @@ fn depth_costs(samples: &[Sample], sample_angle: f32, sight: &Sight) -> [f32; BI
     let storey = &sight.storey;
     let distances: [f32; BINS] = std::array::from_fn(|bin| distance_of(bin as f32));
     let topness_at = |z: f32| topness((z + storey.below) / storey.height());
-    let farthest = FULL_WEIGHT_HEIGHTS * storey.height();
+    let [nearest, farthest] = WEIGHED_HEIGHTS.map(|heights| heights * storey.height());
     let mut costs = std::array::from_fn(|bin| COST_PER_BIN * bin as f32);
     for sample in samples {
         let exit = storey.exit(sample.point);
@@ -93,8 +93,9 @@ fn depth_costs(samples: &[Sample], sample_angle: f32, sight: &Sight) -> [f32; BI
         let reward =
             cover * distance.min(farthest) * off_the_storey * (MET_LOW + (MET_HIGH - MET_LOW) * topness_at(point.z));
         for (cost, &wall) in costs.iter_mut().zip(&distances) {
-            let piercing =
-                cover * wall.min(farthest) * (PIERCED_LOW + (PIERCED_HIGH - PIERCED_LOW) * topness_at(slope * wall));
+            let piercing = cover
+                * wall.clamp(nearest, farthest)
+                * (PIERCED_LOW + (PIERCED_HIGH - PIERCED_LOW) * topness_at(slope * wall));
             let fit = biweight((wall - distance) / reach);
             *cost += if wall < distance { (1.0 - fit) * piercing } else { 0.0 } - fit * reward;
         }
