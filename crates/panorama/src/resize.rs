@@ -9,6 +9,9 @@ pub fn resize(photo: &RgbImage, width: u32, height: u32) -> RgbImage {
     if photo.dimensions() == (width, height) {
         return photo.clone();
     }
+    if photo.dimensions() == (2 * width, 2 * height) {
+        return halved(photo);
+    }
     let (old_width, old_height) = (photo.width() as isize, photo.height() as isize);
     let columns = footprints(photo.width(), width, |column| column.rem_euclid(old_width));
     let rows = footprints(photo.height(), height, |row| row.clamp(0, old_height - 1));
@@ -29,6 +32,19 @@ pub fn resize(photo: &RgbImage, width: u32, height: u32) -> RgbImage {
         }
     });
     resized
+}
+
+/// The commonest case, in whole numbers.
+fn halved(photo: &RgbImage) -> RgbImage {
+    let (mut half, length) = (RgbImage::new(photo.width() / 2, photo.height() / 2), 3 * photo.width() as usize);
+    half.par_chunks_mut(length / 2).zip(photo.par_chunks(2 * length)).for_each(|(row, both)| {
+        let pairs = both[..length].as_chunks::<6>().0.iter().zip(both[length..].as_chunks::<6>().0);
+        for (pixel, (upper, lower)) in row.as_chunks_mut::<3>().0.iter_mut().zip(pairs) {
+            let column = |index: usize| u16::from(upper[index]) + u16::from(lower[index]);
+            (0..3).for_each(|channel| pixel[channel] = ((column(channel) + column(channel + 3) + 2) / 4) as u8);
+        }
+    });
+    half
 }
 
 /// For each new pixel on one axis, the old pixels under it and their shares. A box one old pixel wide interpolates
@@ -56,6 +72,7 @@ mod tests {
         let stripes = RgbImage::from_fn(12, 6, |x, _| Rgb([if x % 3 == 0 { 240 } else { 0 }, 255, 20 * x as u8]));
         let small = resize(&stripes, 4, 2);
         assert_eq!([small.get_pixel(0, 0).0, small.get_pixel(3, 1).0], [[80, 255, 20], [80, 255, 200]]);
+        assert_eq!(resize(&stripes, 6, 3).get_pixel(1, 2).0, [120, 255, 50]);
     }
 
     #[test]

@@ -20,6 +20,10 @@ use crate::{StereoError, tripod};
 const WIDEST_DISPARITY: f32 = 0.7;
 /// A pose that explains this share of the edges needs no rival.
 const CONVINCING: f32 = 0.6;
+/// One that explains less than this is not worth improving.
+const HOPELESS: f32 = 0.05;
+/// In a true pair a tenth of the edges have more disparity than this, in coarse pixels.
+const LEAST_PARALLAX: f32 = 0.4;
 /// Photos of one room share at least this much of their edges.
 const LEAST_SHARED: f32 = 0.25;
 /// The slope along the column, in grey levels per coarse pixel, from which a pixel counts as an edge.
@@ -45,21 +49,28 @@ struct Trial {
 pub fn align(views: &Views) -> Result<Aligned, StereoError> {
     let mut best: Option<Trial> = None;
     for pose in consensus::candidates(&corners::sightings(views.coarse())) {
-        let first_try = Trial::new(Rectification::new(pose), views.coarse());
-        let trial = Trial::new(tracked(&first_try.rectification, &first_try.pair, &first_try.matches), views.coarse());
+        let mut trial = Trial::new(Rectification::new(pose), views.coarse());
+        if (HOPELESS..CONVINCING).contains(&trial.shared) {
+            trial = trial.improved(views);
+        }
         best = best.filter(|best| best.shared >= trial.shared).or(Some(trial));
         if best.as_ref().is_some_and(|best| best.shared > CONVINCING) {
             break;
         }
     }
     let mut best = best.filter(|best| best.shared > LEAST_SHARED).ok_or(StereoError::DifferentScenes)?;
-    if quantile(&mut best.disparities, 0.9) < Some(0.4) {
+    let has_finer_level = views.search().first.width > best.pair.first.width;
+    // What is left of a slight tilt could pass for the parallax of a far room.
+    if !has_finer_level || quantile(&mut best.disparities, 0.9) < Some(5.0 * LEAST_PARALLAX) {
+        best = best.improved(views);
+    }
+    if quantile(&mut best.disparities, 0.9) < Some(LEAST_PARALLAX) {
         return Err(StereoError::SamePhoto);
     }
     let widest = quantile(&mut best.disparities, 0.998).unwrap_or_default() * PI / best.pair.first.height as f32;
 
     let mut rectification = tracked(&best.rectification, &best.pair, &best.matches);
-    if views.search().first.width > best.pair.first.width {
+    if has_finer_level {
         let pair = rectification.apply(views.search());
         rectification = tracked(&rectification, &pair, &best.matches.doubled(&pair.first, &pair.second));
     }
@@ -72,6 +83,10 @@ fn tracked(rectification: &Rectification, pair: &Pair, matches: &Matches) -> Rec
 }
 
 impl Trial {
+    fn improved(&self, views: &Views) -> Self {
+        Self::new(tracked(&self.rectification, &self.pair, &self.matches), views.coarse())
+    }
+
     fn new(rectification: Rectification, coarse: &Pair) -> Self {
         let pair = rectification.apply(coarse);
         let sphere = Sphere::new(pair.first.equirect());

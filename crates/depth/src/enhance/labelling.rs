@@ -26,11 +26,16 @@ const GUESSING_COST: f32 = 0.025;
 const UPRIGHT_COST: f32 = 0.003;
 const SLOPED_COST: f32 = 0.015;
 const GRAZING_COST: f32 = 0.005;
+/// A level plane this many times as near as the floor is a top.
+const RAISED: f32 = 1.25;
 /// Unmeasured area under the floor or over the ceiling, in full from a third farther on.
 const BEYOND_COST: f32 = 0.04;
 const BEYOND_SLOPE: f32 = 3.0;
-/// A jump in depth: along a strong edge, and more where the step in colour is under `FAINT_STEP` grey levels.
+/// A jump in depth: along a strong edge, more where the step in colour is under that of a pattern such as wood grain,
+/// and most where it is faint. The steps are in grey levels.
 const EDGE_JUMP_COST: f32 = 0.03;
+const PATTERN_JUMP_COST: f32 = 0.12;
+const PATTERN_STEP: f32 = 12.0;
 const PLAIN_JUMP_COST: f32 = 0.8;
 const FAINT_STEP: f32 = 2.0;
 /// A change of plane without a jump, as a share of a jump's cost. It is less between walls, which often share a paint.
@@ -63,10 +68,7 @@ pub struct Labelling<'a> {
 impl<'a> Labelling<'a> {
     pub fn new(evidence: &'a Evidence) -> Self {
         let count = evidence.patches.len();
-        let strength = |border: &Border| {
-            border.length * (EDGE_JUMP_COST + PLAIN_JUMP_COST / (1.0 + (border.step / FAINT_STEP).length_squared()))
-        };
-        let strengths: Vec<f32> = evidence.borders.iter().map(strength).collect();
+        let strengths: Vec<f32> = evidence.borders.iter().map(jump_cost).collect();
         let (mut borders_of, mut hold) = (vec![Vec::new(); count], vec![0.0; count]);
         for (index, border) in evidence.borders.iter().enumerate() {
             for patch in border.patches {
@@ -143,6 +145,11 @@ impl<'a> Labelling<'a> {
     }
 }
 
+fn jump_cost(border: &Border) -> f32 {
+    let under = |step: f32| 1.0 / (1.0 + (border.step / step).length_squared());
+    border.length * (EDGE_JUMP_COST + PATTERN_JUMP_COST * under(PATTERN_STEP) + PLAIN_JUMP_COST * under(FAINT_STEP))
+}
+
 /// A label as it shows at a border.
 #[derive(Clone, Copy)]
 struct Side {
@@ -194,6 +201,8 @@ fn plane_cost(proposal: &Proposal, patch: &Patch) -> f32 {
     // A surface seen at a grazing angle covers few pixels, so it seldom explains many. Only the elevation counts, or the
     // sides of pillars would lose to any wall that faces the camera.
     let (rarity, facing) = match plane.kind {
+        // Tables and beds are common, and always seen at a slant.
+        Kind::Level if patch.direction.z < 0.0 && nearness > RAISED * patch.shell_nearness => (0.0, 1.0),
         Kind::Level => (0.0, patch.direction.z.abs()),
         Kind::Square(_) => (0.0, patch.direction.truncate().length()),
         Kind::Upright => (UPRIGHT_COST, patch.direction.truncate().length()),

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use super::evidence::Sample;
 use crate::least_squares::{LeastSquares, robust_weight};
 
-const DRAWS: usize = 24;
+const DRAWS: usize = 20;
 /// A wall is turned to the room's axes if it keeps this share of its support.
 const SQUARING_SUPPORT: f32 = 0.9;
 

@@ -39,7 +39,7 @@ pub fn match_columns(first: &Grid<f32>, second: &Grid<f32>, max_disparity: usize
     let mut checked = semi_global::search(first, second, max_disparity);
     tidy::remove_speckles(&mut checked);
     let filled = tidy::snap_to_edges(&tidy::fill_from_background(&checked), first);
-    let (disparity, mut error) = subpixel::refine(first, second, &filled, 2);
+    let (disparity, mut error) = subpixel::refine(first, second, &tidy::smoothed(&filled), 2);
     let is_mutual = checked.map(|disparity| !disparity.is_nan());
     for (error, &is_mutual) in error.values.iter_mut().zip(&is_mutual.values) {
         *error = if is_mutual && *error < MEASURED_ERROR { *error } else { f32::INFINITY };

@@ -28,19 +28,19 @@ const START_ERROR: f32 = 0.25;
 /// A step is linear in the picture's slope only this far, in pixels.
 const LONGEST_STEP: f32 = 0.7;
 
-/// The refined disparities and their standard errors.
+/// The refined disparities and their standard errors. The start must be smooth on each surface.
 pub fn refine(first: &Grid<f32>, second: &Grid<f32>, start: &Grid<f32>, steps: usize) -> (Grid<f32>, Grid<f32>) {
     let (first, second, arch) = (first.blurred(BLUR), second.blurred(BLUR), Arch::new());
     let (mut disparity, mut error) = (Grid::new(first.width, first.height), Grid::new(first.width, first.height));
     for step in 0..steps {
-        let start = tidy::smoothed(if step == 0 { start } else { &disparity });
+        let start = if step == 0 { start } else { &tidy::smoothed(&disparity) };
         let band = BAND_ROWS * first.width;
         let bands = disparity.values.par_chunks_mut(band).zip(error.values.par_chunks_mut(band));
         bands.enumerate().for_each(|(index, (disparity, error))| {
             vectorised(
                 arch,
                 #[inline(always)]
-                || step_band(&first, &second, &start, index * BAND_ROWS, disparity, error),
+                || step_band(&first, &second, start, index * BAND_ROWS, disparity, error),
             )
         });
     }
