@@ -1,4 +1,4 @@
-//! Which way is up, from the vertical lines of a panorama.
+//! Which way is up, from the vertical lines of a panorama and its floor.
 
 use std::f32::consts::TAU;
 
@@ -18,6 +18,10 @@ const BUILDING_ERROR: f32 = 0.002;
 /// How far a camera is expected to be off level, and how far it may be, in radians.
 const USUAL_TILT: f32 = 0.05;
 const LARGEST_TILT: f32 = 0.3;
+/// A line with a larger standard error, in radians, is as likely a streak in a texture.
+const VAGUEST_LINE: f32 = 0.012;
+/// The floor's normal counts as one line each way, with this error in radians.
+const FLOOR_ERROR: f32 = 0.004;
 /// The straightest lines propose directions in pairs.
 const PROPOSERS: usize = 30;
 
@@ -28,9 +32,16 @@ struct Line {
     error: f32,
 }
 
-/// The upward direction in the camera's frame. A picture without vertical lines gives the camera's own +z.
-pub fn find_up(picture: &Grid<f32>) -> Vec3 {
+/// The upward direction in the camera's frame. With no vertical lines and no floor it is the camera's own +z.
+pub fn find_up(picture: &Grid<f32>, floor_normal: Option<Vec3>) -> Vec3 {
     let mut lines = lines(picture);
+    if let Some(normal) = floor_normal {
+        lines.extend(Vec2::AXES.map(|across| Line {
+            across,
+            lean: across.dot(normal.truncate()) / normal.z,
+            error: FLOOR_ERROR,
+        }));
+    }
     lines.sort_by(|a, b| a.error.total_cmp(&b.error));
     let agreement = |line: &Line, tilt: Vec2| robust_weight((line.across.dot(tilt) - line.lean) / (3.0 * line.error));
     let support = |tilt: Vec2| lines.iter().map(|line| agreement(line, tilt) / line.error).sum::<f32>();
@@ -105,5 +116,5 @@ fn straight_line(points: &[Vec2], width: usize) -> Option<Line> {
         lean: -slope * radians_per_column,
         error: error.hypot(BUILDING_ERROR),
     };
-    (scatter < 0.3 && line.lean.abs() < LARGEST_TILT).then_some(line)
+    (scatter < 0.3 && error < VAGUEST_LINE && line.lean.abs() < LARGEST_TILT).then_some(line)
 }

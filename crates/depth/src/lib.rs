@@ -11,6 +11,7 @@ mod least_squares;
 pub mod matching;
 mod measurement;
 mod picture;
+mod plane;
 mod resample;
 mod sets;
 mod sphere;

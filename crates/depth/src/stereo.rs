@@ -110,8 +110,8 @@ pub fn estimate_with(
 
     progress("aligning the photos", 0.0);
     let views = Views::new(first, second);
-    let Aligned { rectification, widest_disparity } = align(&views)?;
-    let up_in_camera = gravity::find_up(&views.search().first);
+    let Aligned { rectification, floor_normal, widest_disparity } = align(&views)?;
+    let up_in_camera = gravity::find_up(&views.search().first, floor_normal);
     let rig_from_first = rectification.pose.rig_from_first;
     let up = rig_from_first * up_in_camera;
 
@@ -134,7 +134,7 @@ pub fn estimate_with(
         level_from_camera: Quat::from_rotation_arc(up_in_camera, Vec3::Z),
         is_swapped: up.z < 0.0,
         alignment: Alignment {
-            first_from_second: rig_from_first.inverse() * rectification.pose.rig_from_second,
+            first_from_second: rectification.pose.first_from_second(),
             toward_second: rig_from_first.inverse() * Vec3::NEG_Z,
             stitching_error: rectification.stitching_error(),
         },

@@ -133,11 +133,12 @@ fn real_pairs(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()> 
         let found = stereo(&top, &bottom, Enhancement::Planes)?;
         let mut turned = rotate(&bottom, Quat::from_rotation_z(2.4) * Quat::from_rotation_x(0.07));
         turned.iter_mut().for_each(|value| *value -= *value / 4);
-        let change = mean_error_percent(&stereo(&top, &turned, Enhancement::Planes)?.depth, &found.depth);
+        let again = stereo(&top, &turned, Enhancement::Planes)?;
+        let change = 100.0 * median(relative_errors(&again.depth, &found.depth).map(f64::abs));
         figures.at_most(
-            &format!("depth, real {name}: change with one photo turned, tilted and darker"),
+            &format!("depth, real {name}: median change with one photo turned and darker"),
             change,
-            5.0,
+            2.0,
             "%",
         );
 

@@ -4,10 +4,12 @@ mod consensus;
 mod corners;
 mod pose;
 mod rectification;
+mod shell;
 mod tracking;
 
 use std::f32::consts::PI;
 
+use glam::Vec3;
 pub use rectification::Rectification;
 
 use crate::least_squares::quantile;
@@ -24,6 +26,9 @@ const CONVINCING: f32 = 0.6;
 const HOPELESS: f32 = 0.05;
 /// In a true pair a tenth of the edges have more disparity than this, in coarse pixels.
 const LEAST_PARALLAX: f32 = 0.4;
+/// The coarse pair is matched anew while the pose still changes by this many radians, a fifth of its pixel.
+const SETTLED: f32 = 0.0025;
+const MOST_RETRIALS: usize = 4;
 /// Photos of one room share at least this much of their edges.
 const LEAST_SHARED: f32 = 0.25;
 /// The slope along the column, in grey levels per coarse pixel, from which a pixel counts as an edge.
@@ -31,6 +36,8 @@ const EDGE_SLOPE: f32 = 1.5;
 
 pub struct Aligned {
     pub rectification: Rectification,
+    /// In the first camera's frame, up or down.
+    pub floor_normal: Option<Vec3>,
     /// The largest disparity that the pair shows, in radians.
     pub widest_disparity: f32,
 }
@@ -51,7 +58,7 @@ pub fn align(views: &Views) -> Result<Aligned, StereoError> {
     for pose in consensus::candidates(&corners::sightings(views.coarse())) {
         let mut trial = Trial::new(Rectification::new(pose), views.coarse());
         if (HOPELESS..CONVINCING).contains(&trial.shared) {
-            trial = trial.improved(views);
+            trial = Trial::new(trial.tracked().0, views.coarse());
         }
         best = best.filter(|best| best.shared >= trial.shared).or(Some(trial));
         if best.as_ref().is_some_and(|best| best.shared > CONVINCING) {
@@ -59,32 +66,38 @@ pub fn align(views: &Views) -> Result<Aligned, StereoError> {
         }
     }
     let mut best = best.filter(|best| best.shared > LEAST_SHARED).ok_or(StereoError::DifferentScenes)?;
-    let has_finer_level = views.search().first.width > best.pair.first.width;
-    // What is left of a slight tilt could pass for the parallax of a far room.
-    if !has_finer_level || quantile(&mut best.disparities, 0.9) < Some(5.0 * LEAST_PARALLAX) {
-        best = best.improved(views);
+    let (mut rectification, mut floor_normal) = best.tracked();
+    for _ in 0..MOST_RETRIALS {
+        if rectification.pose.distance(best.rectification.pose) < SETTLED {
+            break;
+        }
+        best = Trial::new(rectification, views.coarse());
+        (rectification, floor_normal) = best.tracked();
     }
     if quantile(&mut best.disparities, 0.9) < Some(LEAST_PARALLAX) {
         return Err(StereoError::SamePhoto);
     }
     let widest = quantile(&mut best.disparities, 0.998).unwrap_or_default() * PI / best.pair.first.height as f32;
 
-    let mut rectification = tracked(&best.rectification, &best.pair, &best.matches);
-    if has_finer_level {
+    if views.search().first.width > best.pair.first.width {
         let pair = rectification.apply(views.search());
-        rectification = tracked(&rectification, &pair, &best.matches.doubled(&pair.first, &pair.second));
+        (rectification, floor_normal) =
+            tracked(&rectification, &pair, &best.matches.doubled(&pair.first, &pair.second));
     }
-    Ok(Aligned { rectification, widest_disparity: (1.25 * widest + 0.03).min(WIDEST_DISPARITY) })
+    Ok(Aligned { rectification, floor_normal, widest_disparity: (1.25 * widest + 0.03).min(WIDEST_DISPARITY) })
 }
 
-fn tracked(rectification: &Rectification, pair: &Pair, matches: &Matches) -> Rectification {
-    let sightings = tracking::sightings(rectification, pair, &matches.disparity);
-    rectification.fitted(&sightings, 0.5 * PI / pair.first.height as f32)
+/// A better rectification, and the floor's normal in the first camera's frame.
+fn tracked(rectification: &Rectification, pair: &Pair, matches: &Matches) -> (Rectification, Option<Vec3>) {
+    let (sightings, shell) = (tracking::sightings(rectification, pair, &matches.disparity), shell::find(matches));
+    let turn = shell.as_ref().and_then(|shell| shell.turn);
+    let normal = shell.map(|shell| rectification.pose.rig_from_first.inverse() * shell.normal);
+    (rectification.fitted(&sightings, 0.5 * PI / pair.first.height as f32, turn), normal)
 }
 
 impl Trial {
-    fn improved(&self, views: &Views) -> Self {
-        Self::new(tracked(&self.rectification, &self.pair, &self.matches), views.coarse())
+    fn tracked(&self) -> (Rectification, Option<Vec3>) {
+        tracked(&self.rectification, &self.pair, &self.matches)
     }
 
     fn new(rectification: Rectification, coarse: &Pair) -> Self {
@@ -92,7 +105,7 @@ impl Trial {
         let sphere = Sphere::new(pair.first.equirect());
         let matches =
             match_columns(&pair.first, &pair.second, (WIDEST_DISPARITY * sphere.pixels_per_radian()) as usize);
-        let up = rectification.pose.rig_from_first * glam::Vec3::Z;
+        let up = rectification.pose.rig_from_first * Vec3::Z;
         let (smooth, mut edges, mut disparities) = (pair.first.blurred(0.25), 0, Vec::new());
         for at in (0..smooth.height).flat_map(|y| (0..smooth.width).step_by(2).map(move |x| (x, y))) {
             let slope = smooth.gradient(at).abs();

@@ -7,7 +7,12 @@ use glam::{Quat, Vec3};
 use crate::least_squares::{LeastSquares, robust_weight};
 
 /// The tilt and lean to expect, in radians. It decides only where the pictures say nothing.
-const USUAL_TILT: f32 = 0.1;
+const USUAL_TILT: f32 = 0.05;
+/// A pose is about as good as another if its sum of squared errors is larger only by what chance adds, by a small
+/// share, and by a larger share of the part that noise does not explain, which comes from stitching.
+const CHANCE_MISFIT: f32 = 15.0;
+const BEARABLE_SHARE: f32 = 0.05;
+const STITCHING_SHARE: f32 = 0.6;
 
 /// One point as the two cameras see it, each in its own frame.
 #[derive(Clone, Copy)]
@@ -50,7 +55,36 @@ impl Pose {
     }
 
     /// Steps of Gauss and Newton's method on the skews. Sightings that are off by more than `tolerance` lose weight.
-    pub fn fitted(mut self, sightings: &[Sighting], tolerance: f32, steps: usize) -> Self {
+    pub fn fitted(self, sightings: &[Sighting], tolerance: f32, steps: usize) -> Self {
+        self.fitted_holding(None, sightings, tolerance, steps)
+    }
+
+    /// The best pose with the tilt between the cameras that `other` has, if the sightings bear that about as well.
+    pub fn with_tilt_of(self, other: Self, sightings: &[Sighting], tolerance: f32) -> Self {
+        let held = other.fitted_holding(Some(other.first_from_second()), sightings, tolerance, 4);
+        let misfit = |pose: Self| -> f32 {
+            let square =
+                |sighting: &Sighting| pose.skew_and_disparity(sighting).0.powi(2).min(4.0 * tolerance * tolerance);
+            sightings.iter().map(|sighting| square(sighting) / sighting.error.powi(2)).sum()
+        };
+        let (least, noise) = (misfit(self), sightings.len() as f32);
+        let slack = CHANCE_MISFIT + BEARABLE_SHARE * least + STITCHING_SHARE * (least - noise).max(0.0);
+        if misfit(held) < least + slack { held } else { self }
+    }
+
+    /// About the largest angle by which the two poses rectify a pair differently. A turn of both cameras matters only
+    /// as far as there is parallax.
+    pub fn distance(self, other: Self) -> f32 {
+        let angle = |a: Quat, b: Quat| 2.0 * (a * b.inverse()).xyz().length();
+        angle(self.first_from_second(), other.first_from_second())
+            + 0.1 * angle(self.rig_from_first, other.rig_from_first)
+    }
+
+    pub fn first_from_second(self) -> Quat {
+        self.rig_from_first.inverse() * self.rig_from_second
+    }
+
+    fn fitted_holding(mut self, held: Option<Quat>, sightings: &[Sighting], tolerance: f32, steps: usize) -> Self {
         for _ in 0..steps {
             // The unknowns are small turns: of the first camera about x and y, and of the second about x, y and z.
             let mut turns = LeastSquares::<5>::new();
@@ -66,6 +100,13 @@ impl Pose {
             let [a, b] = [first_up, second_up].map(|up| -up.truncate().perp() * up.z.signum());
             for (unknown, upright) in [a.x, a.y, b.x, b.y, 0.0].into_iter().enumerate() {
                 turns.add(std::array::from_fn(|index| f32::from(index == unknown)), upright, USUAL_TILT.powi(-2));
+            }
+            if let Some(first_from_second) = held {
+                let left = self.rig_from_first * first_from_second * self.rig_from_second.inverse();
+                let (left, weight) =
+                    (2.0 * left.xyz() * left.w.signum(), sightings.iter().map(|one| one.error.powi(-2)).sum());
+                turns.add([-1.0, 0.0, 1.0, 0.0, 0.0], left.x, weight);
+                turns.add([0.0, -1.0, 0.0, 1.0, 0.0], left.y, weight);
             }
             let Some([ax, ay, bx, by, bz]) = turns.solve() else { break };
             self.rig_from_first = (Quat::from_scaled_axis(Vec3::new(ax, ay, 0.0)) * self.rig_from_first).normalize();
@@ -97,7 +138,7 @@ mod tests {
             })
             .collect();
         let pose = Pose::from_yaw(2.02).fitted(&sightings, 0.05, 5).fitted(&sightings, 0.002, 5);
-        assert!((pose.rig_from_first.inverse() * pose.rig_from_second).abs_diff_eq(first_from_second, 1e-4));
+        assert!(pose.first_from_second().abs_diff_eq(first_from_second, 1e-4));
         assert!((pose.rig_from_first * second_camera.normalize()).abs_diff_eq(Vec3::NEG_Z, 2e-3));
     }
 }

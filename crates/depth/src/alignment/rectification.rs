@@ -1,6 +1,6 @@
 //! Resampling the photos so that each point lies in the same column of both.
 
-use glam::{Quat, Vec2, Vec4};
+use glam::{Quat, Vec2, Vec3, Vec4};
 use panaural_panorama::{Equirect, Turn};
 
 use super::pose::{Pose, Sighting};
@@ -27,9 +27,14 @@ impl Rectification {
         Self { pose, skew: Grid::new(SKEW_GRID.width as usize, SKEW_GRID.height as usize) }
     }
 
-    /// Fits the pose, and then a smooth field to the skews that it leaves. `tolerance` is in radians.
-    pub fn fitted(&self, sightings: &[Sighting], tolerance: f32) -> Self {
-        let pose = self.pose.fitted(sightings, 2.0 * tolerance, 3).fitted(sightings, tolerance, 4);
+    /// Fits the pose, and then a smooth field to the skews that it leaves. `tolerance` is in radians, and `turn` is a
+    /// correction of the second camera that other evidence suggests.
+    pub fn fitted(&self, sightings: &[Sighting], tolerance: f32, turn: Option<Vec3>) -> Self {
+        let mut pose = self.pose.fitted(sightings, 2.0 * tolerance, 3).fitted(sightings, tolerance, 3);
+        if let Some(turn) = turn {
+            let rig_from_second = Quat::from_scaled_axis(turn) * self.pose.rig_from_second;
+            pose = pose.with_tilt_of(Pose { rig_from_second, ..self.pose }, sightings, tolerance);
+        }
         let mut fitted = Self::new(pose);
         let left =
             |one: &Sighting| (SKEW_GRID.pixel(pose.rig_from_second * one.second), pose.skew_and_disparity(one).0);

@@ -5,9 +5,9 @@
 use glam::{Mat3, Quat, Vec3};
 
 use super::patches::{Colours, PATCH_COUNT};
-use super::plane::Kind;
 use crate::Grid;
 use crate::measurement::Measurement;
+use crate::plane::{Kind, Place, Sample};
 use crate::sphere::Sphere;
 
 const MOST_SAMPLES: usize = 16;
@@ -28,26 +28,6 @@ const HINT_WEIGHT: f32 = 0.03;
 const SKIRTING: f32 = 0.08;
 /// A level plane with less of the evidence on its side is only a slice through a vault or a pitched roof.
 const LEAST_SHELL_SHARE: f32 = 0.15;
-
-/// A trusted depth.
-#[derive(Clone, Copy)]
-pub struct Sample {
-    pub direction: Vec3,
-    pub nearness: f32,
-    /// A plane within this of the nearness explains it.
-    pub tolerance: f32,
-    pub weight: f32,
-    pub place: Place,
-}
-
-/// Where a sample lies, which tells how well it may be the outline of something in front of its patch.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Place {
-    Inside,
-    Rim,
-    /// On the floor or the ceiling, behind which there is seldom anything.
-    Shell,
-}
 
 #[derive(Clone, Default)]
 pub struct Patch {

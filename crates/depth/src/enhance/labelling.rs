@@ -6,11 +6,11 @@
 
 use rayon::prelude::*;
 
-use super::evidence::{Border, Evidence, Patch, Place};
+use super::evidence::{Border, Evidence, Patch};
 use super::min_cut::MinCut;
-use super::plane::Kind;
 use super::proposals::{Proposal, Proposals};
 use crate::measurement::FARTHEST;
+use crate::plane::{Kind, Place};
 
 /// A plane cannot be used where it is not seen.
 const FORBIDDEN: f32 = 1e6;

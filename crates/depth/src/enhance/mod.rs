@@ -7,7 +7,6 @@ mod evidence;
 mod labelling;
 mod min_cut;
 mod patches;
-mod plane;
 mod proposals;
 
 use glam::{Quat, Vec3};

@@ -5,9 +5,9 @@ use std::f32::consts::PI;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::evidence::{Evidence, Sample};
+use super::evidence::Evidence;
 use super::labelling::Label;
-use super::plane::{Kind, Plane, room_axis};
+use crate::plane::{Kind, Plane, Sample, room_axis};
 use crate::sets::DisjointSets;
 
 /// Regions are grown across borders with less than each of these steps in colour. The smallest keeps two white walls

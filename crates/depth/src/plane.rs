@@ -2,12 +2,31 @@
 
 use glam::{Vec2, Vec3};
 
-use super::evidence::Sample;
 use crate::least_squares::{LeastSquares, robust_weight};
 
 const DRAWS: usize = 20;
 /// A wall is turned to the room's axes if it keeps this share of its support.
 const SQUARING_SUPPORT: f32 = 0.9;
+
+/// A trusted depth.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub direction: Vec3,
+    pub nearness: f32,
+    /// A plane within this of the nearness explains it.
+    pub tolerance: f32,
+    pub weight: f32,
+    pub place: Place,
+}
+
+/// Where a sample lies, which tells how well it may be the outline of something in front of its patch.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Inside,
+    Rim,
+    /// On the floor or the ceiling, behind which there is seldom anything.
+    Shell,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
