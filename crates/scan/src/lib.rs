@@ -7,6 +7,7 @@ mod contents;
 mod layout;
 mod outline;
 mod pictures;
+mod roof;
 mod sight;
 mod storey;
 
@@ -151,12 +152,14 @@ pub fn scan(capture: Capture, options: &ScanOptions, progress: &(dyn Fn(&str, f3
     let sight = Sight { cloud: &cloud, storey, photo: capture.photo };
     let agreement =
         Some(sight.share_on_shell(&layout)).filter(|&share| share >= LEAST_AGREEMENT).ok_or(ScanError::NoWalls)?;
+    let above = roof::mean_of_sloping_ceiling(&sight, &layout).unwrap_or(storey.above);
+    let sight = Sight { storey: storey.with_ceiling(above), ..sight };
     let apertures = apertures::find_apertures(&sight, &layout.outline);
 
     progress("finding the furniture", 0.7);
     let solids = contents::find_contents(&sight, &mut layout);
 
-    let model = Model { layout, height_m: storey.height(), apertures, solids, points: sight.points_in_plan() };
+    let model = Model { layout, height_m: sight.storey.height(), apertures, solids, points: sight.points_in_plan() };
     let room = assemble::assemble(&model, &sight, options.materials)?;
     Ok(Scan { room, model, scale, agreement })
 }

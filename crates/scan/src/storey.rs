@@ -15,6 +15,7 @@ const SINE_OF_ELEVATION: std::ops::Range<f32> = 0.17..0.93;
 const LEAST_PROMINENCE: f32 = 0.35;
 /// Over the room's height. Depth often comes with its floor and ceiling made flat, and they then hide its noise.
 const LEAST_NOISE: f32 = 0.022;
+const MOST_CEILING_SLOPE_DEG: f32 = 3.0;
 const MOST_TILT_DEG: i32 = 12;
 
 /// The floor and ceiling as the camera sees them.
@@ -29,6 +30,10 @@ pub(crate) struct Storey {
 impl Storey {
     pub fn height(&self) -> f32 {
         self.below + self.above
+    }
+
+    pub fn with_ceiling(self, above: f32) -> Self {
+        Self { above, ..self }
     }
 
     pub fn scaled(self, factor: f32) -> Self {
@@ -61,6 +66,9 @@ pub(crate) fn find_level(cloud: &Cloud) -> Result<Quat, ScanError> {
     for _ in 0..2 {
         let planes = [up, -up].map(|side| Some(fit_plane(&samples, side / farthest_level(&samples, side, unit)?)));
         let [Some((ceiling, ceiling_weight)), Some((floor, floor_weight))] = planes else { break };
+        // Where they disagree, it is the ceiling that slopes.
+        let is_parallel = ceiling.angle_between(-floor) < MOST_CEILING_SLOPE_DEG.to_radians();
+        let ceiling_weight = if is_parallel { ceiling_weight } else { 0.0 };
         up = (ceiling.normalize() * ceiling_weight - floor.normalize() * floor_weight).normalize_or(up);
     }
     Ok(Quat::from_rotation_arc(up, Vec3::Z))
@@ -137,8 +145,10 @@ fn prominences(samples: &[Sample], side: Vec3, unit: f32) -> Vec<f32> {
     for sample in samples.iter().filter(|sample| sample.point.dot(side) > unit * LOWEST_HEIGHT) {
         let bin = (sample.point.dot(side) / (unit * LOWEST_HEIGHT)).ln() / BIN;
         if let Some(count) = counts.get_mut(bin as usize) {
-            *count += sample.weight;
-            total += sample.weight;
+            // Below the camera, samples count more nearly by area, since a table under it can fill most of the view.
+            let area = if side.z < 0.0 { (sample.point.length_squared() / unit.powi(2)).min(3.0) } else { 1.0 };
+            *count += sample.weight * area;
+            total += sample.weight * area;
         }
     }
     let mean = |bin: usize, reach: usize| {

@@ -3,6 +3,7 @@
 mod chain;
 mod corners;
 mod evidence;
+mod linings;
 mod run;
 mod simplify;
 
@@ -47,7 +48,7 @@ pub(crate) fn find_layout(sight: &Sight) -> Result<Layout, ScanError> {
     };
     let mut ring = Ring { runs: chain.iter().zip(free).map(squared).collect(), pillars: Vec::new(), evidence, storey };
     ring.simplify();
-    ring.runs.iter_mut().for_each(|run| *run = run.behind_curtains(evidence, storey));
+    ring.runs.iter_mut().for_each(|run| *run = linings::behind_linings(*run, evidence, storey));
 
     let outline = corners::close(&ring.runs);
     if ring.runs.len() < 3 || !outline.is_simple() || !outline.contains(Vec2::ZERO) {

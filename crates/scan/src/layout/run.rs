@@ -1,5 +1,7 @@
 //! A stretch of wall as the camera sees it, and its exact fit to the depth.
 
+use std::ops::Range;
+
 use glam::{Mat2, Vec2};
 
 use super::evidence::{COLUMNS, Evidence, azimuth_of, topness};
@@ -7,8 +9,6 @@ use crate::storey::{Storey, biweight, weighted_median};
 
 /// Walls within this angle of an axis, or of each other, are taken as parallel.
 const PARALLEL_DEG: f32 = 4.0;
-const SHALLOWEST_CURTAIN_M: f32 = 0.06;
-const DEEPEST_CURTAIN_M: f32 = 0.3;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Run {
@@ -83,27 +83,6 @@ impl Run {
         })
     }
 
-    /// A curtain hangs too near its wall to be a run of its own, and pulls the fit forward. It shows as a clear step
-    /// between the columns' distances near the ceiling. The wall is then the farther side of the step.
-    pub fn behind_curtains(self, evidence: &Evidence, storey: &Storey) -> Self {
-        let depth_of_column = |column: usize| {
-            let one_column = Self { from: column as f32, to: column as f32 + 1.0, ..self };
-            let high = one_column.sightings(evidence, storey).filter(|sighting| sighting.height_share > 0.8);
-            let depths = high.map(|sighting| (self.depth_of(sighting.heading * sighting.distance), sighting.weight));
-            weighted_median(&mut depths.filter(|(depth, _)| depth.abs() < DEEPEST_CURTAIN_M).collect::<Vec<_>>())
-        };
-        let mut depths: Vec<f32> = (self.from as usize..self.to as usize).filter_map(depth_of_column).collect();
-        depths.sort_by(f32::total_cmp);
-        let least = (depths.len() / 7).max(4);
-        let step = |at: &usize| depths[at + 1] - depths[at - 2];
-        let first_far = (least..depths.len().saturating_sub(least)).max_by(|a, b| step(a).total_cmp(&step(b)));
-        let bare_wall = first_far.filter(|at| {
-            let far = &depths[at + 1..];
-            step(at) > SHALLOWEST_CURTAIN_M.max(2.0 * (far[3 * far.len() / 4] - far[far.len() / 4]))
-        });
-        Self { distance: self.distance + bare_wall.map_or(0.0, |at| depths[(at + depths.len()) / 2]), ..self }
-    }
-
     /// The run turned about its middle on to the nearest of the room's axes, if that is close.
     pub fn on_axis(self, axis: f32) -> Option<Self> {
         let quarter = std::f32::consts::FRAC_PI_2;
@@ -128,6 +107,18 @@ impl Run {
             }
         }
         self
+    }
+
+    /// For each column, the median depth behind the wall of the samples whose rays meet it at these heights, of those
+    /// that lie within `reach_m` of it.
+    pub fn relief(self, heights_m: Range<f32>, reach_m: f32, evidence: &Evidence, storey: &Storey) -> Vec<Option<f32>> {
+        let in_column = |column: usize| {
+            let sightings = Self { from: column as f32, to: column as f32 + 1.0, ..self }.sightings(evidence, storey);
+            let band = sightings.filter(|sighting| heights_m.contains(&(sighting.height_share * storey.height())));
+            let depths = band.map(|sighting| (self.depth_of(sighting.heading * sighting.distance), sighting.weight));
+            weighted_median(&mut depths.filter(|(depth, _)| depth.abs() < reach_m).collect::<Vec<_>>())
+        };
+        (self.from as usize..self.to as usize).map(in_column).collect()
     }
 
     /// The samples whose rays meet the wall. Choosing them by their own height would favour one sign of error.
