@@ -9,6 +9,8 @@ import numpy as np
 import pyroomacoustics as pra
 
 RATE = 48_000
+# Walls take their coefficients as they are, so the rate has to give as many bands.
+RATE_OF_SEVEN_BANDS = 16_000
 BANDS_HZ = [125, 250, 500, 1000, 2000, 4000, 8000]
 RAYS = 10_000
 
@@ -53,7 +55,7 @@ def mesh(request: Request) -> Any:
             elif key == "f":
                 corners = np.array([vertices[int(value.split("/")[0]) - 1] for value in reversed(values)])
                 walls.append(pra.wall_factory(corners.T, surface["absorption"], surface["scattering"]))
-    room = pra.Room(walls, fs=RATE, max_order=1, ray_tracing=True, air_absorption=True)
+    room = pra.Room(walls, fs=RATE_OF_SEVEN_BANDS, max_order=1, ray_tracing=True, air_absorption=True)
     room.set_ray_tracing(n_rays=RAYS)
     return room
 

@@ -5,7 +5,7 @@
 //! by its own energy, then by measuring the response.
 
 use panaural_acoustics::decay;
-use panaural_signal::analysis::analyze_band;
+use panaural_signal::analysis::Analysis;
 use panaural_signal::{Audio, Band, PerBand};
 use panaural_spatial::SoundField;
 
@@ -44,7 +44,8 @@ pub fn meet(field: &mut SoundField, asked_s: Times, hear: impl Fn(&SoundField) -
     let doubtful_s = doubtful(asked_s, decay::t30_s(field));
     let measure = |field: &SoundField| {
         let audio = hear(field);
-        let t30_s = |band| analyze_band(audio.channel(0), audio.rate(), band).t30_s.ok().map(|time| time as f32);
+        let analysis = Analysis::new(audio.channel(0), audio.rate());
+        let t30_s = |band| analysis.band(band).t30_s.ok().map(|time| time as f32);
         Measured { t30_s: PerBand::from_fn(|band| doubtful_s[band].and_then(|_| t30_s(band))), audio }
     };
     // A band that cannot be measured counts as just out of tolerance, so that no correction seeks that way out.
