@@ -18,6 +18,10 @@ pub const RAY_COUNTS: std::ops::RangeInclusive<usize> = 100..=500_000;
 /// 0.2 dB from seed to seed.
 const RAYS_PER_M3: f32 = 20.0;
 const USUAL_RAY_COUNTS: (f32, f32) = (1536.0, 16384.0);
+/// The variance between seeds grows with [`Scene::unevenness`]. These keep C80 as steady in boxes with hard walls
+/// and an absorbent ceiling.
+const RAYS_PER_UNEVENNESS: f32 = 2.0;
+const MOST_FOR_UNEVENNESS: f32 = 4.0;
 /// Rays need not find a decay closely that is known.
 const SHARE_IF_T30_IS_GIVEN: f32 = 0.5;
 
@@ -25,7 +29,7 @@ const SHARE_IF_T30_IS_GIVEN: f32 = 0.5;
 pub struct Settings {
     /// Mirror reflections up to this order are discrete arrivals.
     pub image_order: usize,
-    /// `None` takes as many as the room's size calls for.
+    /// `None` takes as many as the room's size and the unevenness of its absorption call for.
     pub rays: Option<usize>,
     /// Changes the late field's noise, never the arrivals.
     pub seed: u64,
@@ -91,10 +95,7 @@ impl Simulator {
             let (inside, volume_m3) = (air.suggest(None, None)?.source, air.rough_volume_m3());
             fit::absorb_for(&mut scene, asked_s, inside, volume_m3)?;
         }
-        let by_size = (RAYS_PER_M3 * scene.size_m.powi(3)).clamp(USUAL_RAY_COUNTS.0, USUAL_RAY_COUNTS.1);
-        let rays = settings
-            .rays
-            .unwrap_or(if room.t30_s.is_some() { SHARE_IF_T30_IS_GIVEN * by_size } else { by_size } as usize);
+        let rays = settings.rays.unwrap_or_else(|| usual_rays(&scene, room.t30_s.is_some()));
         Ok(Self { scene, settings, rays })
     }
 
@@ -166,6 +167,13 @@ impl Propagation<'_> {
     pub fn losses(&self) -> Losses {
         self.losses
     }
+}
+
+fn usual_rays(scene: &Scene, is_t30_given: bool) -> usize {
+    let by_size = (RAYS_PER_M3 * scene.size_m.powi(3)).max(USUAL_RAY_COUNTS.0);
+    let for_unevenness = (1.0 + RAYS_PER_UNEVENNESS * scene.unevenness().max()).min(MOST_FOR_UNEVENNESS);
+    let share = if is_t30_given { SHARE_IF_T30_IS_GIVEN } else { 1.0 };
+    (share * (by_size * for_unevenness).min(USUAL_RAY_COUNTS.1)) as usize
 }
 
 fn receiver<'a>(scene: &'a Scene, listener: Vec3, arrivals: &[Arrival]) -> Receiver<'a> {

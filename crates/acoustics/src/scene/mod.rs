@@ -125,6 +125,26 @@ impl Scene {
         }
     }
 
+    /// How much a ray's fate depends on its direction: the relative variance of the reflectance over the surfaces,
+    /// times the reflections for which a ray holds its course. It is 0 in a room of one material, and above 1 where a
+    /// few rays shuttle between hard walls while a ceiling absorbs the rest.
+    pub fn unevenness(&self) -> PerBand {
+        const LONGEST_COURSE: f32 = 10.0;
+        let [mut reflected, mut squares, mut mirrored] = [PerBand::default(); 3];
+        let mut whole_area = 0.0;
+        for (triangle, face) in self.mesh.triangles.iter().zip(&self.faces) {
+            let (area, finish) = (self.mesh.area_vector(triangle).length(), &self.finishes[face.surface as usize]);
+            let [front, back] = &self.rims[face.patch as usize];
+            let (share, spared) = (finish.reflectance * area, front.spared.zip_with(back.spared, f32::min));
+            whole_area += area;
+            reflected += share;
+            squares += share * finish.reflectance;
+            mirrored += (share - share * finish.scattering) * spared;
+        }
+        let course = (reflected / (reflected - mirrored)).map(|course| course.abs().min(LONGEST_COURSE));
+        (squares * whole_area / (reflected * reflected) - 1.0).map(|variance| variance.max(0.0)) * course
+    }
+
     /// The share of energy that is left after so much air.
     pub fn through_air(&self, distance_m: f32) -> PerBand {
         self.air_loss_per_m.map(|loss| (-loss * distance_m).exp())

@@ -60,7 +60,7 @@ pub struct Options {
     /// Another seed gives another tail with the same decay
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
-    /// How many rays carry the late sound [default: by the room's size]
+    /// How many rays carry the late sound [default: by the room's size and materials]
     #[arg(long, value_name = "N")]
     pub rays: Option<usize>,
     /// Mirror reflections up to this order are exact
