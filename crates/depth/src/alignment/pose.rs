@@ -8,11 +8,6 @@ use crate::least_squares::{LeastSquares, robust_weight};
 
 /// The tilt and lean to expect, in radians. It decides only where the pictures say nothing.
 const USUAL_TILT: f32 = 0.05;
-/// A pose is about as good as another if its sum of squared errors is larger only by what chance adds, by a small
-/// share, and by a larger share of the part that noise does not explain, which comes from stitching.
-const CHANCE_MISFIT: f32 = 15.0;
-const BEARABLE_SHARE: f32 = 0.05;
-const STITCHING_SHARE: f32 = 0.6;
 
 /// One point as the two cameras see it, each in its own frame.
 #[derive(Clone, Copy)]
@@ -59,17 +54,9 @@ impl Pose {
         self.fitted_holding(None, sightings, tolerance, steps)
     }
 
-    /// The best pose with the tilt between the cameras that `other` has, if the sightings bear that about as well.
-    pub fn with_tilt_of(self, other: Self, sightings: &[Sighting], tolerance: f32) -> Self {
-        let held = other.fitted_holding(Some(other.first_from_second()), sightings, tolerance, 4);
-        let misfit = |pose: Self| -> f32 {
-            let square =
-                |sighting: &Sighting| pose.skew_and_disparity(sighting).0.powi(2).min(4.0 * tolerance * tolerance);
-            sightings.iter().map(|sighting| square(sighting) / sighting.error.powi(2)).sum()
-        };
-        let (least, noise) = (misfit(self), sightings.len() as f32);
-        let slack = CHANCE_MISFIT + BEARABLE_SHARE * least + STITCHING_SHARE * (least - noise).max(0.0);
-        if misfit(held) < least + slack { held } else { self }
+    /// The best pose that keeps the tilt between the cameras.
+    pub fn fitted_at_tilt(self, sightings: &[Sighting], tolerance: f32) -> Self {
+        self.fitted_holding(Some(self.first_from_second()), sightings, tolerance, 4)
     }
 
     /// About the largest angle by which the two poses rectify a pair differently. A turn of both cameras matters only

@@ -15,6 +15,9 @@ const SKEW_GRID: Equirect = Equirect { width: 32, height: 16 };
 const SKEW_REACH: f32 = 0.5;
 /// The size of stitching error to expect, in radians. With few sightings the estimate shrinks toward none.
 const USUAL_SKEW: f32 = 0.0006;
+/// Errors of stitching count as about the same up to this factor and this many radians more.
+const BEARABLE_GROWTH: f32 = 1.35;
+const NEGLIGIBLE_SKEW: f32 = 0.00003;
 
 pub struct Rectification {
     pub pose: Pose,
@@ -27,14 +30,22 @@ impl Rectification {
         Self { pose, skew: Grid::new(SKEW_GRID.width as usize, SKEW_GRID.height as usize) }
     }
 
-    /// Fits the pose, and then a smooth field to the skews that it leaves. `tolerance` is in radians, and `turn` is a
-    /// correction of the second camera that other evidence suggests.
+    /// Fits the pose and the errors of stitching. `tolerance` is in radians. `turn` is a correction of the second camera
+    /// that other evidence suggests; it is taken unless it would need much larger errors of stitching.
     pub fn fitted(&self, sightings: &[Sighting], tolerance: f32, turn: Option<Vec3>) -> Self {
-        let mut pose = self.pose.fitted(sightings, 2.0 * tolerance, 3).fitted(sightings, tolerance, 3);
-        if let Some(turn) = turn {
+        let pose = self.pose.fitted(sightings, 2.0 * tolerance, 3).fitted(sightings, tolerance, 3);
+        let free = Self::with_skew(pose, sightings, tolerance);
+        let turned = turn.map(|turn| {
             let rig_from_second = Quat::from_scaled_axis(turn) * self.pose.rig_from_second;
-            pose = pose.with_tilt_of(Pose { rig_from_second, ..self.pose }, sightings, tolerance);
-        }
+            let pose = Pose { rig_from_second, ..self.pose }.fitted_at_tilt(sightings, tolerance);
+            Self::with_skew(pose, sightings, tolerance)
+        });
+        let bearable = BEARABLE_GROWTH * free.stitching_error() + NEGLIGIBLE_SKEW;
+        turned.filter(|turned| turned.stitching_error() < bearable).unwrap_or(free)
+    }
+
+    /// Fits a smooth field to the skews that a pose leaves.
+    fn with_skew(pose: Pose, sightings: &[Sighting], tolerance: f32) -> Self {
         let mut fitted = Self::new(pose);
         let left =
             |one: &Sighting| (SKEW_GRID.pixel(pose.rig_from_second * one.second), pose.skew_and_disparity(one).0);
