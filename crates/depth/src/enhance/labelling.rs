@@ -84,7 +84,7 @@ impl<'a> Labelling<'a> {
         let patches = &self.evidence.patches;
         let table = |plane| patches.iter().map(|patch| plane_cost(plane, patch)).collect();
         let mut tables: Vec<Vec<f32>> = planes.par_iter().map(table).collect();
-        tables.push(patches.iter().map(|patch| keeping_cost(patch)).collect());
+        tables.push(patches.iter().map(keeping_cost).collect());
         let cost = |label: Label, patch: usize| tables[label.unwrap_or(planes.len())][patch];
         // One face of a pillar alone would tear its plain surface, so both are offered in one move.
         let offers =
