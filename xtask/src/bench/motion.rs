@@ -22,31 +22,34 @@ const LENGTH_S: usize = 8;
 /// About as often as `auralize` renews arrivals and tails at a walk. Every source is always in a cross-fade.
 const GLIDE_BLOCKS: usize = 8;
 const FADE_BLOCKS: usize = 96;
+const HOUR_S: usize = 3_600;
+/// With these and a low rate an hour takes little time, and what grows with its length shows all the more.
+const LEAN: &[&str] = &["--mic", "omni", "--rays", "500", "--image-order", "1"];
 
 pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()> {
     let room = workshop.scratch("motion.toml");
     std::fs::write(&room, ROOM)?;
+    let auralize = Auralize { workshop, command: workshop.panaural()?, room: &room };
+    if !workshop.quick {
+        // This comes first, since a child's peak memory reads as no less than this process has ever had.
+        for (kind, sources) in [("standing", None), ("moving", Some(1))] {
+            let peak_mb = |length_s| {
+                auralize.run(length_s, sources.map(|count| (count, HOUR_S)), 8_000, LEAN).map(|usage| usage.peak_mb)
+            };
+            let (minute_mb, hour_mb) = (peak_mb(60)?, peak_mb(HOUR_S)?);
+            figures.note(&format!("memory for a minute, {kind}"), minute_mb, "MB");
+            figures.at_most(&format!("memory for an hour, {kind}"), hour_mb / minute_mb, 1.1, "of that");
+        }
+    }
+
     let mut loads = block_loads(&Room::load(&room)?)?;
     let title = "16 moving binaural sources in a 1 s room, blocks of 256";
     figures.at_most(title, loads.iter().sum::<f64>() / loads.len() as f64, 0.25, "of a core");
     loads.sort_by(f64::total_cmp);
     figures.note("the slowest of those blocks", loads[loads.len() - 1], "of its duration");
-
-    let auralize = Auralize { workshop, command: workshop.panaural()?, room };
-    let whole = auralize.run(LENGTH_S, Some(SOURCES), 48_000)?;
-    figures.note(
-        "the same in `auralize`, which also simulates, and follows twice the arrivals",
-        whole.cpu_s / LENGTH_S as f64,
-        "of a core",
-    );
-    if !workshop.quick {
-        // A low rate keeps the files small. The length of a recording matters as much at any rate.
-        for (kind, moving) in [("standing", None), ("moving", Some(1))] {
-            let (minute, hour) = (auralize.run(60, moving, 8_000)?, auralize.run(3_600, moving, 8_000)?);
-            figures.note(&format!("memory for a minute, {kind}"), minute.peak_mb, "MB");
-            figures.at_most(&format!("memory for an hour, {kind}"), hour.peak_mb / minute.peak_mb, 1.1, "of that");
-        }
-    }
+    let whole = auralize.run(LENGTH_S, Some((SOURCES, LENGTH_S)), 48_000, &[])?;
+    let title = "the same in `auralize`, which also simulates, and follows twice the arrivals";
+    figures.note(title, whole.cpu_s / LENGTH_S as f64, "of a core");
     Ok(())
 }
 
@@ -84,8 +87,9 @@ fn block_loads(room: &Room) -> anyhow::Result<Vec<f64>> {
             maker.make(&field, Quat::from_rotation_z(yaw))
         };
         let arrivals: Vec<_> = (0..SOURCES).filter(|_| block.is_multiple_of(GLIDE_BLOCKS)).map(arrivals).collect();
-        let mut tails: Vec<_> =
-            (0..SOURCES).map(|source| (!renderer.is_fading(source)).then(|| tail(source))).collect();
+        // As from one thread that makes them, the tails come in turn.
+        let is_due = |source: usize| block % FADE_BLOCKS == source * FADE_BLOCKS / SOURCES;
+        let mut tails: Vec<_> = (0..SOURCES).map(|source| is_due(source).then(|| tail(source))).collect();
         let inputs: Vec<Vec<f32>> = (0..SOURCES).map(|_| (0..frames).map(|_| random.f32() - 0.5).collect()).collect();
 
         let started = thread_cpu_s();
@@ -112,18 +116,24 @@ fn thread_cpu_s() -> f64 {
 struct Auralize<'a> {
     workshop: &'a Workshop,
     command: PathBuf,
-    room: PathBuf,
+    room: &'a Path,
 }
 
 impl Auralize<'_> {
-    /// Plays noise from one standing source, or from a number of moving ones.
-    fn run(&self, length_s: usize, moving: Option<usize>, rate: u32) -> anyhow::Result<Usage> {
+    /// Plays noise from one standing source, or from a number of them on paths that last a number of seconds.
+    fn run(
+        &self,
+        length_s: usize,
+        moving: Option<(usize, usize)>,
+        rate: u32,
+        options: &[&str],
+    ) -> anyhow::Result<Usage> {
         let [dry, paths, output] = ["dry.wav", "paths.csv", "wet.wav"].map(|name| self.workshop.scratch(name));
         write_noise(&dry, length_s, rate)?;
         let mut command = Command::new(&self.command);
-        command.arg("auralize").arg(&self.room).args(vec![&dry; moving.unwrap_or(1)]);
-        if let Some(sources) = moving {
-            std::fs::write(&paths, paths_table(sources, length_s)?)?;
+        command.arg("auralize").arg(self.room).args(vec![&dry; moving.map_or(1, |(sources, _)| sources)]).args(options);
+        if let Some((sources, paths_s)) = moving {
+            std::fs::write(&paths, paths_table(sources, paths_s)?)?;
             command.arg("--paths").arg(&paths);
         }
         run(command.args(["--rate", &rate.to_string(), "-o"]).arg(output).stderr(std::process::Stdio::null()))

@@ -34,8 +34,8 @@ pub struct Bank {
     warped: PerBand<f64>,
     colour: Colour,
     spectrum: Vec<Complex32>,
-    /// The bins on which a colour is fitted, and what the real and the imaginary part of each add to the mix.
-    projection: Vec<(usize, [Mix; 2])>,
+    /// For each frequency on which a colour is fitted, what its real and its imaginary part add to the mix.
+    projection: Vec<[Mix; 2]>,
 }
 
 impl Bank {
@@ -49,10 +49,9 @@ impl Bank {
             std::iter::successors(Some(0), next).take_while(|&bin| bin < fourier.bins() - 1).collect();
         let responses = bins.iter().map(|&bin| responses(warped, PI * bin as f64 / fourier.size() as f64));
         let rows = responses.flat_map(|lines| [lines.map(|line| line.re), lines.map(|line| line.im)]);
-        let projection =
-            bins.iter().copied().zip(least_squares(rows.collect()).as_chunks().0.iter().copied()).collect();
-        let spectrum = vec![Complex32::ZERO; fourier.bins()];
-        Self { warped, colour: Colour::new(&mut fourier, rate), spectrum, projection }
+        let projection = least_squares(rows.collect()).as_chunks().0.to_vec();
+        let colour = Colour::new(&mut fourier, rate).at_bins(&bins);
+        Self { warped, colour, spectrum: vec![Complex32::ZERO; bins.len()], projection }
     }
 
     /// The mix nearest to the filter that the static renderer gives these gains, whose largest is 1.
@@ -60,9 +59,9 @@ impl Bank {
         self.colour.spectrum(gain, &mut self.spectrum);
         // Fitting what differs from the plain signal leaves a flat colour exact.
         let mut mix: Mix = std::array::from_fn(|line| f32::from(line == 0));
-        for (bin, [real, imaginary]) in &self.projection {
-            add_scaled(&mut mix, real, self.spectrum[*bin].re - 1.0);
-            add_scaled(&mut mix, imaginary, self.spectrum[*bin].im);
+        for (value, [real, imaginary]) in self.spectrum.iter().zip(&self.projection) {
+            add_scaled(&mut mix, real, value.re - 1.0);
+            add_scaled(&mut mix, imaginary, value.im);
         }
         mix
     }
@@ -114,7 +113,7 @@ impl DelayLines {
         let (capacity, repeated) = (capacity.max(longest_window + TILE), longest_window + TILE);
         // Lines whose distance is a multiple of a large power of two would compete for the same sets of the cache.
         let stride = (capacity + repeated + RUN).next_multiple_of(1024) + 48;
-        Self {
+        let mut lines = Self {
             samples: vec![0.0; LINES * stride],
             capacity,
             repeated,
@@ -122,7 +121,10 @@ impl DelayLines {
             warped: bank.warped.map(|warped| warped as f32),
             plain: [0.0; PLAIN_LINES],
             states: Default::default(),
-        }
+        };
+        // The system hands out fresh memory at its first use, which must not fall on the audio thread.
+        lines.push(&vec![0.0; capacity]);
+        lines
     }
 
     /// The distance from one line to the next.

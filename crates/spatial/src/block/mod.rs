@@ -114,7 +114,7 @@ impl BlockRenderer {
     /// If the blocks have no frames.
     pub fn new(microphone: &Microphone, settings: Settings, source_count: usize) -> Self {
         let bench = Workbench::new(microphone, settings);
-        let sources = (0..source_count).map(|_| Source::new(&bench)).collect();
+        let sources = (0..source_count).map(|index| Source::new(&bench, index)).collect();
         Self { bench, sources, listener_from_world: Quat::IDENTITY, has_started: false }
     }
 
@@ -139,6 +139,8 @@ impl BlockRenderer {
 
     /// Starts a cross-fade to another tail. It returns a tail that is no longer needed, so that the caller can free
     /// it elsewhere: an earlier one or, while the source [`is_fading`](Self::is_fading), the one that was given.
+    ///
+    /// The next block has all of the new tail's partitions to work out, so give each source its tail in another block.
     ///
     /// # Panics
     /// If the tail was made for another number of channels.

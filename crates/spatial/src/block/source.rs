@@ -19,14 +19,18 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn new(bench: &Workbench) -> Self {
+    pub fn new(bench: &Workbench, index: usize) -> Self {
         let settings = bench.settings;
+        let mut convolver = Convolver::new(settings.block_frames, settings.frames(settings.longest_tail_s));
+        // Long partitions fall due every 8 or 64 blocks. A head start puts each source's in other blocks.
+        let silence = vec![0.0; settings.block_frames];
+        (0..index * 27 % 64).for_each(|_| convolver.push(&silence));
         Self {
             lines: bench.delay_lines(),
             // Twice as many arrivals are kept up with as are followed, since the next tail may leave others. And
             // any of them may have to fade out while a new one fades in.
             voices: (0..4 * settings.followed_arrivals).map(|_| Voice::new(&bench.pickup)).collect(),
-            convolver: Convolver::new(settings.block_frames, settings.frames(settings.longest_tail_s)),
+            convolver,
             tails: [None, None],
             fade_blocks: 0,
             faded_blocks: 0,

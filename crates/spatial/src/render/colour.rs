@@ -29,6 +29,11 @@ impl Colour {
         Self { shapes: PerBand(Band::ALL.map(shape)) }
     }
 
+    /// The same colours at only these bins of the transform.
+    pub fn at_bins(&self, bins: &[usize]) -> Self {
+        Self { shapes: PerBand(Band::ALL.map(|band| bins.iter().map(|&bin| self.shapes[band][bin]).collect())) }
+    }
+
     /// Writes the spectrum for these gains. It does not allocate.
     pub fn spectrum(&self, gain: PerBand, spectrum: &mut [Complex32]) {
         let strongest = gain.max().max(f32::MIN_POSITIVE);
