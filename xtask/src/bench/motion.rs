@@ -48,7 +48,7 @@ pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()>
     loads.sort_by(f64::total_cmp);
     figures.note("the slowest of those blocks", loads[loads.len() - 1], "of its duration");
     let whole = auralize.run(LENGTH_S, Some((SOURCES, LENGTH_S)), 48_000, &[])?;
-    let title = "the same in `auralize`, which also simulates, and follows twice the arrivals";
+    let title = "the same in `auralize`, which also simulates, and follows more arrivals";
     figures.note(title, whole.cpu_s / LENGTH_S as f64, "of a core");
     Ok(())
 }
@@ -75,35 +75,39 @@ fn block_loads(room: &Room) -> anyhow::Result<Vec<f64>> {
     let block_s = frames as f32 / settings.rate as f32;
     let (mut random, mut ears) = (fastrand::Rng::with_seed(0), vec![vec![0.0; frames]; 2]);
 
-    let load = |block: usize| {
-        let after = |blocks: usize| (block + blocks) as f32 * block_s;
-        let arrivals = |source| {
-            simulator
-                .arrivals(&Source::omni(source_at(source, after(GLIDE_BLOCKS))), listener_at(after(GLIDE_BLOCKS)).0)
-        };
-        let tail = |source| {
-            let (listener, yaw) = listener_at(after(FADE_BLOCKS));
-            let field = simulator.trace(&Source::omni(source_at(source, after(FADE_BLOCKS)))).field_at(listener);
-            maker.make(&field, Quat::from_rotation_z(yaw))
-        };
-        let arrivals: Vec<_> = (0..SOURCES).filter(|_| block.is_multiple_of(GLIDE_BLOCKS)).map(arrivals).collect();
-        // As from one thread that makes them, the tails come in turn.
-        let is_due = |source: usize| block % FADE_BLOCKS == source * FADE_BLOCKS / SOURCES;
-        let mut tails: Vec<_> = (0..SOURCES).map(|source| is_due(source).then(|| tail(source))).collect();
-        let inputs: Vec<Vec<f32>> = (0..SOURCES).map(|_| (0..frames).map(|_| random.f32() - 0.5).collect()).collect();
-
-        let started = thread_cpu_s();
-        for (source, slot) in tails.iter_mut().enumerate() {
-            *slot = slot.take().and_then(|tail| renderer.fade_to(source, tail, FADE_BLOCKS * frames));
-        }
-        for (source, arrivals) in arrivals.iter().enumerate() {
-            renderer.glide_to(source, arrivals, GLIDE_BLOCKS * frames);
-        }
-        renderer.turn_to(Quat::from_rotation_z(listener_at(after(1)).1));
-        renderer.render(&inputs, &mut ears);
-        (thread_cpu_s() - started) / f64::from(block_s)
+    let arrivals_after = |block: usize, source: usize| {
+        let time_s = (block + GLIDE_BLOCKS) as f32 * block_s;
+        simulator.arrivals(&Source::omni(source_at(source, time_s)), listener_at(time_s).0)
     };
-    Ok((0..(LENGTH_S as f32 / block_s) as usize).map(load).collect())
+    let tail_after = |block: usize, source: usize| {
+        let time_s = (block + FADE_BLOCKS) as f32 * block_s;
+        let (listener, yaw) = listener_at(time_s);
+        maker.make(&simulator.field(&Source::omni(source_at(source, time_s)), listener).0, Quat::from_rotation_z(yaw))
+    };
+    // What other threads would send for a block. As from one thread that makes them, the tails come in turn.
+    let mut prepare = |block: usize| {
+        let gliding = (0..SOURCES).filter(|_| block.is_multiple_of(GLIDE_BLOCKS));
+        let arrivals: Vec<_> = gliding.map(|source| arrivals_after(block, source)).collect();
+        let fading = (0..SOURCES).find(|source| block % FADE_BLOCKS == source * FADE_BLOCKS / SOURCES);
+        let inputs: Vec<Vec<f32>> = (0..SOURCES).map(|_| (0..frames).map(|_| random.f32() - 0.5).collect()).collect();
+        (block, arrivals, fading.map(|source| (source, tail_after(block, source))), inputs)
+    };
+
+    let mut loads = Vec::new();
+    for first in (0..(LENGTH_S as f32 / block_s) as usize).step_by(FADE_BLOCKS) {
+        let prepared: Vec<_> = (first..first + FADE_BLOCKS).map(&mut prepare).collect();
+        for (block, arrivals, tail, inputs) in prepared {
+            let started = thread_cpu_s();
+            let _spent = tail.and_then(|(source, tail)| renderer.fade_to(source, tail, FADE_BLOCKS * frames));
+            for (source, arrivals) in arrivals.iter().enumerate() {
+                renderer.glide_to(source, arrivals, GLIDE_BLOCKS * frames);
+            }
+            renderer.turn_to(Quat::from_rotation_z(listener_at((block + 1) as f32 * block_s).1));
+            renderer.render(&inputs, &mut ears);
+            loads.push((thread_cpu_s() - started) / f64::from(block_s));
+        }
+    }
+    Ok(loads)
 }
 
 fn thread_cpu_s() -> f64 {

@@ -20,7 +20,7 @@ use crate::response::{Request, ResponseError, respond};
 
 /// Two things that close at twice this speed are still within what the delay lines can follow.
 const FASTEST_M_PER_S: f64 = 60.0;
-/// Twice what the block renderer follows in real time: here the simulation costs far more than they do.
+/// More than the block renderer follows in real time: here the simulation costs far more than they do.
 const FOLLOWED_ARRIVALS: usize = 16;
 /// The sources are rendered side by side, this many blocks at a time.
 const BLOCKS_IN_PIECE: usize = 64;

@@ -71,10 +71,10 @@ impl Bank {
 fn responses(warped: PerBand<f64>, half_angle: f64) -> [Complex64; LINES] {
     std::array::from_fn(|line| match line.checked_sub(PLAIN_LINES) {
         None => Complex64::cis(-2.0 * half_angle * line as f64),
-        Some(output) if warped.0[output % BAND_COUNT] == 0.0 => Complex64::ZERO,
+        Some(output) if warped.0[output / 2] == 0.0 => Complex64::ZERO,
         Some(output) => {
-            let s = Complex64::I * half_angle.tan() / warped.0[output % BAND_COUNT];
-            s.powu((output / BAND_COUNT) as u32) / (s * s + DAMPING * s + 1.0)
+            let s = Complex64::I * half_angle.tan() / warped.0[output / 2];
+            s.powu((output % 2) as u32) / (s * s + DAMPING * s + 1.0)
         }
     })
 }
@@ -98,6 +98,8 @@ fn least_squares(rows: Vec<[f64; LINES]>) -> Vec<Mix> {
 /// One ring buffer for each filter of the bank. Each repeats its start after its end, so that any window is one slice.
 pub struct DelayLines {
     samples: Vec<f32>,
+    /// The lines of muted filters, which come last, are not kept.
+    pub count: usize,
     capacity: usize,
     repeated: usize,
     /// Where the next frame goes.
@@ -113,8 +115,10 @@ impl DelayLines {
         let (capacity, repeated) = (capacity.max(longest_window + TILE), longest_window + TILE);
         // Lines whose distance is a multiple of a large power of two would compete for the same sets of the cache.
         let stride = (capacity + repeated + RUN).next_multiple_of(1024) + 48;
+        let count = PLAIN_LINES + 2 * bank.warped.0.iter().filter(|&&warped| warped > 0.0).count();
         let mut lines = Self {
-            samples: vec![0.0; LINES * stride],
+            samples: vec![0.0; count * stride],
+            count,
             capacity,
             repeated,
             head: 0,
@@ -129,7 +133,7 @@ impl DelayLines {
 
     /// The distance from one line to the next.
     pub fn stride(&self) -> usize {
-        self.samples.len() / LINES
+        self.samples.len() / self.count
     }
 
     /// All the lines, from `age` frames before the end of the latest block on.
@@ -164,7 +168,7 @@ impl DelayLines {
                 let band = (*first + g * (sample - *second)) * feedback.0[octave];
                 let low = *second + g * band;
                 (*first, *second) = (2.0 * band - *first, 2.0 * low - *second);
-                (run[PLAIN_LINES + octave][frame], run[PLAIN_LINES + BAND_COUNT + octave][frame]) = (low, band);
+                (run[PLAIN_LINES + 2 * octave][frame], run[PLAIN_LINES + 2 * octave + 1][frame]) = (low, band);
             }
         }
         self.states = [first, second].map(|states| states.map(|state| if state.abs() < SILENT { 0.0 } else { state }));
@@ -189,7 +193,7 @@ mod tests {
             lines.push(&(0..fourier.size()).map(|frame| f32::from(frame == 0)).collect::<Vec<_>>());
             for (name, gain) in colours {
                 let mut response = vec![0.0; fourier.size()];
-                for (line, weight) in bank.mix_for(PerBand(gain)).into_iter().enumerate() {
+                for (line, weight) in bank.mix_for(PerBand(gain)).into_iter().enumerate().take(lines.count) {
                     add_scaled(&mut response, &lines.since(fourier.size())[line * lines.stride()..], weight);
                 }
                 let spectrum = fourier.forward(0, &response);

@@ -10,8 +10,8 @@ pub const TILE: usize = 128;
 /// [`Blend::run_in_steps`] holds its weights for this many frames, with vectors of up to 256 bits.
 pub const STEP_FRAMES: usize = 64;
 const TAPS: usize = 2 * HALF_WIDTH;
-/// Rounding a position to one of this many within a frame leaves an error of −89 dB at a fiftieth of the rate.
-const PHASES: usize = 1 << 10;
+/// Rounding a position to one of this many within a frame leaves an error of −83 dB at a fiftieth of the rate.
+const PHASES: usize = 1 << 9;
 
 /// A weighted sum of shifted copies of a signal, whose weights change in a straight line. With a stride of one frame
 /// it is a changing filter; with the distance between delay lines, a changing mix of them.

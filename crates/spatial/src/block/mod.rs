@@ -47,8 +47,7 @@ pub struct Settings {
     pub block_frames: usize,
     /// In m/s.
     pub speed_of_sound: f32,
-    /// How many arrivals of each source a tail leaves to be followed. The default has room for the direct sound
-    /// and the six first reflections of a box. The cost grows in proportion.
+    /// How many arrivals of each source a tail leaves to be followed. They are about half of the cost by default.
     pub followed_arrivals: usize,
     /// The length of the delay lines. Later arrivals are part of the tail.
     pub longest_delay_s: f64,
@@ -62,7 +61,7 @@ impl Default for Settings {
             rate: 48_000,
             block_frames: 256,
             speed_of_sound: SPEED_OF_SOUND,
-            followed_arrivals: 8,
+            followed_arrivals: 6,
             longest_delay_s: 0.5,
             longest_tail_s: 10.0,
         }

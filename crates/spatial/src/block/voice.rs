@@ -82,7 +82,7 @@ impl Workbench {
         Blend {
             input: lines.since(-first.floor() as usize + HALF_WIDTH - 1),
             stride: lines.stride(),
-            from: mixes[0],
+            from: &mixes[0][..lines.count],
             to: mixes[1],
             ramp: (((step - start - (HALF_WIDTH - 1) as f64) * per_frame) as f32, per_frame as f32),
             frames: window,
