@@ -74,7 +74,11 @@ impl<'a> FreeAir<'a> {
 
     /// About how far a point is from the nearest surface, up to `most_m`.
     pub fn clearance(&self, point: Vec3, most_m: f32) -> f32 {
-        DIRECTIONS.iter().fold(most_m, |least, &direction| self.distance_along(point, direction, least))
+        // Each ray starts just behind the point, or it would miss a surface on which the point lies.
+        const BEHIND_M: f32 = 0.001;
+        let along =
+            |most_m: f32, &way: &Vec3| self.distance_along(point - BEHIND_M * way, way, most_m + BEHIND_M) - BEHIND_M;
+        DIRECTIONS.iter().fold(most_m, along).clamp(0.0, most_m)
     }
 
     /// The volume to a few percent, at no cost. [`FreeAir::survey`] measures it closely.

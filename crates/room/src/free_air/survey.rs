@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3};
 
-use super::rectangle::smallest_rectangle;
+use super::rectangle::{rectangle_round, square_axis};
 use super::{FreeAir, evenly_spread};
 use crate::{Bounds, Mesh, Triangle};
 
@@ -111,7 +111,9 @@ impl FreeAir<'_> {
                 exposed.iter().filter(move |triangle| is_wanted(mesh.area_vector(triangle).normalize().z.abs()));
             wanted.flat_map(|triangle| mesh.corners(triangle))
         };
-        let plan = |is_wanted| smallest_rectangle(corners_where(is_wanted).map(Vec3::truncate).collect());
+        let axis =
+            square_axis(&exposed.iter().map(|triangle| mesh.area_vector(triangle).truncate()).collect::<Vec<_>>());
+        let plan = |is_wanted| rectangle_round(corners_where(is_wanted).map(Vec3::truncate).collect(), axis);
         let height = |is_wanted| Bounds::around(corners_where(is_wanted)).size().z.max(0.0);
         let (of_walls, of_slabs) = (plan(|levelness| levelness < 0.5), height(|levelness| levelness >= 0.5));
         let (whole_plan, whole_height) = (plan(|_| true), height(|_| true));

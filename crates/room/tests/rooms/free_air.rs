@@ -254,11 +254,22 @@ fn suggested_positions_avoid_the_planes_of_symmetry() {
 }
 
 #[test]
+fn the_box_of_a_z_shaped_room_follows_its_walls() {
+    let corners = [[0.0, 0.0], [6.0, 0.0], [6.0, 2.0], [10.0, 2.0], [10.0, 6.0], [4.0, 6.0], [4.0, 3.0], [0.0, 3.0]];
+    let mut mesh = Mesh::default();
+    let surface = mesh.surface("wall");
+    mesh.add_prism(surface, &corners.map(glam::Vec2::from), 0.0, 3.0);
+    let size = with_air(turned(mesh, 0.4), |air, _| air.survey().size_m);
+    assert!(size.abs_diff_eq(vec3(10.0, 6.0, 3.0), 1e-3), "{size}");
+}
+
+#[test]
 fn a_booth_and_a_spot_under_the_table_still_get_a_pair() {
-    for size in [vec3(1.0, 1.0, 2.1), Vec3::splat(0.3)] {
+    for size in [vec3(1.0, 1.0, 2.1), vec3(1.0, 1.2, 2.0), vec3(2.0, 2.0, 2.4), Vec3::splat(0.3)] {
         with_air(shell(size), |air, _| {
             let Placement { source, listener } = air.place(None, None).unwrap();
             assert!(air.contains(source) && air.contains(listener) && source.distance(listener) > size.x / 4.0);
+            assert!([source, listener].iter().all(|&point| point.min(size - point).min_element() > 0.025), "{size}");
         });
     }
     with_air(furnished(), |air, bvh| {
