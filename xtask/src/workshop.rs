@@ -57,8 +57,20 @@ impl Workshop {
     }
 }
 
+/// On Linux a child's peak memory starts at its parent's.
+fn forget_own_peak() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        // SAFETY: it only returns free memory to the system.
+        unsafe { libc::malloc_trim(0) };
+        // If this fails, the figure is merely too high.
+        let _ = std::fs::write("/proc/self/clear_refs", "5");
+    }
+}
+
 /// Runs a command to its end and measures it.
 pub fn run(command: &mut Command) -> anyhow::Result<Usage> {
+    forget_own_peak();
     let mut child = command.stdout(Stdio::piped()).spawn().with_context(|| format!("starting {command:?}"))?;
     let mut stdout = String::new();
     child.stdout.take().expect("stdout is piped").read_to_string(&mut stdout)?;

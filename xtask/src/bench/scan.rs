@@ -2,8 +2,7 @@
 
 use std::process::Command;
 
-use panaural::panorama::resize;
-use panaural::staging::{Flaws, Shot, Stage};
+use panaural::staging::{Flaws, Pair, Shot, Stage};
 
 use crate::figures::Figures;
 use crate::workshop::{Workshop, run};
@@ -11,12 +10,11 @@ use crate::workshop::{Workshop, run};
 const WIDTH: u32 = 5376;
 
 pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()> {
-    // Rendered at half the size: a process starts with its parent's peak memory, which must stay below the scan's.
-    let shot = Shot { width: WIDTH / 2, baseline_m: 0.2, flaws: Flaws::pole(), seed: 1000 };
-    let pair = Stage::from_seed(shot.seed).photograph(&shot);
+    let shot = Shot { width: WIDTH, baseline_m: 0.2, flaws: Flaws::pole(), seed: 1000 };
+    let Pair { top, bottom, .. } = Stage::from_seed(shot.seed).photograph(&shot);
     let photos = ["scan_top.jpg", "scan_bottom.jpg"].map(|name| workshop.scratch(name));
-    for (photo, path) in [&pair.top, &pair.bottom].into_iter().zip(&photos) {
-        resize(photo, WIDTH, WIDTH / 2).save(path)?;
+    for (photo, path) in [top, bottom].into_iter().zip(&photos) {
+        photo.save(path)?;
     }
     let mut command = Command::new(workshop.panaural()?);
     let usage =
