@@ -32,7 +32,10 @@ pub(super) struct Ring<'a> {
 
 impl Ring<'_> {
     pub fn simplify(&mut self) {
-        let rules = [Self::join_in_line, Self::look_behind_fitting, Self::lift_out_pillar, Self::close_gap];
+        // A pillar that shows one face may be a cabinet, but one that shows two is not.
+        let two_faced_pillar = |ring: &mut Self, between| between == 2 && ring.lift_out_pillar(between);
+        let rules =
+            [Self::join_in_line, two_faced_pillar, Self::look_behind_fitting, Self::lift_out_pillar, Self::close_gap];
         while rules.iter().any(|&rule| self.apply(rule)) {}
     }
 
