@@ -31,12 +31,12 @@ pub(crate) fn bins_for_60_db(energy: &[f64]) -> Option<f64> {
     (levels.len() > 2 && slope < 0.0).then(|| -60.0 / slope)
 }
 
-/// Makes all that follows the first arrival fade faster by so many decibels a second, as more absorption would.
-pub fn steepen(field: &mut SoundField, db_per_s: PerBand) {
+/// Makes the sound fade faster by so many decibels a second, from `after_s` after the first arrival on.
+pub fn steepen(field: &mut SoundField, db_per_s: PerBand, after_s: PerBand) {
     let start_s = field.arrivals.iter().map(|arrival| arrival.time_s).min_by(f64::total_cmp).unwrap_or(0.0);
     let energy_factor = |time_s: f64| {
-        let elapsed_s = (time_s - start_s).max(0.0) as f32;
-        PerBand::from_fn(|band: Band| (-0.1 * std::f32::consts::LN_10 * db_per_s[band] * elapsed_s).exp())
+        let elapsed_s = after_s.map(|after_s| ((time_s - start_s) as f32 - after_s).max(0.0));
+        PerBand::from_fn(|band: Band| (-0.1 * std::f32::consts::LN_10 * db_per_s[band] * elapsed_s[band]).exp())
     };
     for arrival in &mut field.arrivals {
         arrival.gain = arrival.gain * energy_factor(arrival.time_s).map(f32::sqrt);

@@ -12,7 +12,7 @@ use crate::scene::{Finish, Scene};
 use crate::{SimulationError, Source, decay};
 
 /// The rays of each trial. A room that is near Eyring's formula is even, and the first trial settles it.
-const PILOT_RAYS: [usize; 5] = [320, 1024, 4096, 4096, 4096];
+const PILOT_RAYS: [usize; 5] = [192, 1024, 2048, 2048, 2048];
 const STEPS_PER_PILOT: usize = 4;
 /// The energy is followed for twice the time asked, in this many bins.
 const BINS: usize = 256;
@@ -65,7 +65,7 @@ pub fn absorb_for(
         let traced = power;
         scene.finishes = raised(&base, traced);
         let (images, source) = (&Images::find(scene, inside, 0), &Source::omni(inside));
-        let (paths, _) = Launch { scene, images, source, rays, seed: 0 }.recorded();
+        let (paths, _) = Launch { scene, images, source, rays, late_rays: rays / 2, seed: 0 }.recorded();
         for _ in 0..STEPS_PER_PILOT {
             found_s = room_t30_s(scene, paths.reweighed(&scene.finishes, &raised(&base, power)), asked_s);
             if misses(found_s, CLOSE_ENOUGH).is_none() {

@@ -22,8 +22,11 @@ const USUAL_RAY_COUNTS: (f32, f32) = (1536.0, 16384.0);
 /// and an absorbent ceiling.
 const RAYS_PER_UNEVENNESS: f32 = 2.0;
 const MOST_FOR_UNEVENNESS: f32 = 4.0;
+/// One ray in this many is enough for the late decay, but not fewer than `FEWEST_LATE_RAYS`, or half of all.
+const LATE_THINNING: usize = 4;
+const FEWEST_LATE_RAYS: usize = 512;
 /// Rays need not find a decay closely that is known.
-const SHARE_IF_T30_IS_GIVEN: f32 = 0.5;
+const LATE_THINNING_IF_T30_IS_GIVEN: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -68,6 +71,7 @@ pub struct Simulator {
     scene: Scene,
     settings: Settings,
     rays: usize,
+    late_rays: usize,
 }
 
 impl Simulator {
@@ -95,8 +99,12 @@ impl Simulator {
             let (inside, volume_m3) = (air.suggest(None, None)?.source, air.rough_volume_m3());
             fit::absorb_for(&mut scene, asked_s, inside, volume_m3)?;
         }
-        let rays = settings.rays.unwrap_or_else(|| usual_rays(&scene, room.t30_s.is_some()));
-        Ok(Self { scene, settings, rays })
+        let rays = settings.rays.unwrap_or_else(|| usual_rays(&scene));
+        let late_rays = match room.t30_s {
+            Some(_) => rays / LATE_THINNING_IF_T30_IS_GIVEN,
+            None => (rays / LATE_THINNING).max(FEWEST_LATE_RAYS.min(rays / 2)),
+        };
+        Ok(Self { scene, settings, rays, late_rays })
     }
 
     /// That of the room's mesh.
@@ -139,7 +147,14 @@ impl Simulator {
     }
 
     fn launch<'a>(&'a self, source: &'a Source, images: &'a Images) -> Launch<'a> {
-        Launch { scene: &self.scene, images, source, rays: self.rays, seed: self.settings.seed }
+        Launch {
+            scene: &self.scene,
+            images,
+            source,
+            rays: self.rays,
+            late_rays: self.late_rays,
+            seed: self.settings.seed,
+        }
     }
 }
 
@@ -169,11 +184,10 @@ impl Propagation<'_> {
     }
 }
 
-fn usual_rays(scene: &Scene, is_t30_given: bool) -> usize {
+fn usual_rays(scene: &Scene) -> usize {
     let by_size = (RAYS_PER_M3 * scene.size_m.powi(3)).max(USUAL_RAY_COUNTS.0);
     let for_unevenness = (1.0 + RAYS_PER_UNEVENNESS * scene.unevenness().max()).min(MOST_FOR_UNEVENNESS);
-    let share = if is_t30_given { SHARE_IF_T30_IS_GIVEN } else { 1.0 };
-    (share * (by_size * for_unevenness).min(USUAL_RAY_COUNTS.1)) as usize
+    (by_size * for_unevenness).min(USUAL_RAY_COUNTS.1) as usize
 }
 
 fn receiver<'a>(scene: &'a Scene, listener: Vec3, arrivals: &[Arrival]) -> Receiver<'a> {

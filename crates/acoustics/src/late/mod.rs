@@ -70,6 +70,8 @@ pub struct Launch<'a> {
     pub images: &'a Images,
     pub source: &'a Source,
     pub rays: usize,
+    /// How many go on when the early sound is over.
+    pub late_rays: usize,
     pub seed: u64,
 }
 

@@ -16,7 +16,9 @@ use crate::sphere;
 
 /// The ball's radius over the length of the path: each image source then sends as many rays through it.
 const RADIUS_PER_PATH: f32 = 0.1;
-const LARGEST_RADIUS_IN_SIZES: f32 = 0.5;
+/// The ball stops growing at the median distance to the surfaces round the listener, so that it does not reach far
+/// through a door into a louder room; but within these shares of the room's size.
+const LARGEST_RADIUS_IN_SIZES: [f32; 2] = [0.15, 0.5];
 const SIGHT_LINES: usize = 512;
 const RADIUS_STEPS: usize = 32;
 /// Each bin is spread over this share of its time to either side. That raises the level at -30 dB by under 0.05 dB.
@@ -52,15 +54,14 @@ pub struct Receiver<'a> {
 impl<'a> Receiver<'a> {
     /// `shortest_m` is the length of the shortest reflected path that is known.
     pub fn new(scene: &'a Scene, position: Vec3, shortest_m: f32) -> Self {
-        let largest_radius = LARGEST_RADIUS_IN_SIZES * scene.size_m;
-        let mut share_in_sight = [0.0; RADIUS_STEPS + 1];
-        for direction in sphere::spiral(SIGHT_LINES) {
-            let free_m = scene.bvh.nearest(position, direction, largest_radius).map_or(f32::MAX, |hit| hit.distance);
-            for (step, share) in share_in_sight.iter_mut().enumerate() {
-                let radius = largest_radius * step as f32 / RADIUS_STEPS as f32;
-                *share += (free_m / radius).min(1.0).powi(3) / SIGHT_LINES as f32;
-            }
-        }
+        let [least_m, most_m] = LARGEST_RADIUS_IN_SIZES.map(|share| share * scene.size_m);
+        let free = |direction| scene.bvh.nearest(position, direction, most_m).map_or(most_m, |hit| hit.distance);
+        let mut free_m: Vec<f32> = sphere::spiral(SIGHT_LINES).map(free).collect();
+        let largest_radius = free_m.select_nth_unstable_by(SIGHT_LINES / 2, f32::total_cmp).1.max(least_m);
+        let share_in_sight = std::array::from_fn(|step| {
+            let radius = largest_radius * step as f32 / RADIUS_STEPS as f32;
+            free_m.iter().map(|free_m| (free_m / radius).min(1.0).powi(3)).sum::<f32>() / SIGHT_LINES as f32
+        });
         Self { scene, position, largest_radius, share_in_sight, shortest_m, field: LateField::default() }
     }
 

@@ -23,9 +23,6 @@ const STAGE_IN_SIZES: f32 = 2.0;
 const MOST_FLIGHTS_IN_STAGE: usize = 64;
 /// All rays fly for this far, which covers the 80 ms that decide clarity.
 const EARLY_M: f32 = 30.0;
-/// Afterwards one in `LATE_THINNING`, but at least `LATE_RAYS` or half of them, are enough for the decay.
-const LATE_RAYS: f32 = 512.0;
-const LATE_THINNING: f32 = 4.0;
 /// From this many times the room's size, some 200 reflections, the swarm thins with time, which bounds its memory.
 const LONG_IN_SIZES: f32 = 120.0;
 const FEWEST_RAYS: usize = 24;
@@ -74,7 +71,7 @@ pub struct Swarm<'a> {
 impl<'a> Swarm<'a> {
     /// The swarm `index` of `count`, which share the launch's evenly spread directions among them.
     pub fn new(launch: &Launch<'a>, index: usize, count: usize) -> Self {
-        let Launch { scene, images, source, rays: all_rays, seed } = *launch;
+        let Launch { scene, images, source, rays: all_rays, late_rays, seed } = *launch;
         let mut shared = Rng::with_seed(seed);
         let turn = Quat::from_axis_angle(sphere::lambert(Vec3::Z, &mut shared), TAU * shared.f32());
         let ray = |number| {
@@ -91,7 +88,7 @@ impl<'a> Swarm<'a> {
             images,
             random: Rng::with_seed(shared.u64(..).wrapping_add((index as u64) << 32)),
             early_count: rays.len() as f32,
-            late_count: (all_rays as f32 / LATE_THINNING).max(LATE_RAYS.min(0.5 * all_rays as f32)) / count as f32,
+            late_count: late_rays as f32 / count as f32,
             flights_so_far: 0,
             account: Account { emitted: energy_of(&rays), ..Account::default() },
             rays,
@@ -212,7 +209,10 @@ impl<'a> Swarm<'a> {
     fn rebound(&mut self, index: usize, worth: PerBand, windfall: &mut PerBand) -> bool {
         let Ray { flight, landing, sequence } = &mut self.rays[index];
         let Some((face, number)) = *landing else { return false };
-        let (split, cosine) = (self.scene.split(&face, flight.direction), flight.direction.dot(face.normal));
+        // An image source does not spread, so neither may a ray that stands for one.
+        let spreading_m = if flight.is_discrete { 0.0 } else { flight.length_m };
+        let split = self.scene.split_beam(&face, flight.direction, spreading_m);
+        let cosine = flight.direction.dot(face.normal);
         let energies = [flight.energy * split.mirrored, flight.energy * split.turned, flight.energy * split.scattered];
         let worths = [(energies[0] * worth).sum(), (energies[1] * worth).sum(), (energies[2] * worth).sum()];
         let all = worths[0] + worths[1] + worths[2];

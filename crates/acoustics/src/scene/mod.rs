@@ -46,6 +46,8 @@ pub struct Face {
     pub surface: u32,
     pub mirror: Option<MirrorId>,
     patch: u32,
+    /// 0 for a face on no mirror.
+    inverse_mirror_area: f32,
 }
 
 /// Shares of incident energy.
@@ -79,7 +81,7 @@ impl Scene {
             Finish::new(bounded(PerBand::splat(1.0) - material.absorption), bounded(material.scattering))
         };
         Self {
-            faces: faces(&mesh, &patches, &mirror_of_patch),
+            faces: faces(&mesh, &patches, &mirrors, &mirror_of_patch),
             rims: patches.iter().map(|patch| Rim::of(patch, &bvh, wavelengths)).collect(),
             wavelengths,
             creases: creases(&mesh, &patches),
@@ -125,6 +127,17 @@ impl Scene {
         }
     }
 
+    /// As [`split`](Self::split), for a ray that has flown `flight_m` since its last reflection.
+    ///
+    /// A ray stands for a beam at least one Fresnel zone wide, of area λd. As far as that is larger than the plane
+    /// that it meets, the beam is cut and spreads. So no sound can shuttle along a corridor without touching its sides.
+    #[inline(always)]
+    pub fn split_beam(&self, face: &Face, direction: Vec3, flight_m: f32) -> Split {
+        let Split { mirrored, turned, scattered } = self.split(face, direction);
+        let kept = mirrored / (self.wavelengths * (flight_m * face.inverse_mirror_area) + 1.0);
+        Split { mirrored: kept, turned: turned + (mirrored - kept), scattered }
+    }
+
     /// How much a ray's fate depends on its direction: the relative variance of the reflectance over the surfaces,
     /// times the reflections for which a ray holds its course. It is 0 in a room of one material, and above 1 where a
     /// few rays shuttle between hard walls while a ceiling absorbs the rest.
@@ -151,14 +164,16 @@ impl Scene {
     }
 }
 
-fn faces(mesh: &Mesh, patches: &[Patch], mirror_of_patch: &[Option<MirrorId>]) -> Vec<Face> {
+fn faces(mesh: &Mesh, patches: &[Patch], mirrors: &[Mirror], mirror_of_patch: &[Option<MirrorId>]) -> Vec<Face> {
     let mut faces = vec![Face::default(); mesh.triangles.len()];
     for ((patch, &mirror), number) in patches.iter().zip(mirror_of_patch).zip(0..) {
+        let inverse_mirror_area = mirror.map_or(0.0, |id| mirrors[usize::from(id.get()) - 1].area.recip());
         for &index in &patch.triangles {
             let triangle = &mesh.triangles[index as usize];
             let normal = mesh.area_vector(triangle).normalize_or(Vec3::Z);
             let normal = normal * normal.dot(patch.plane.normal).signum();
-            faces[index as usize] = Face { normal, surface: triangle.surface, patch: number, mirror };
+            faces[index as usize] =
+                Face { normal, surface: triangle.surface, patch: number, mirror, inverse_mirror_area };
         }
     }
     faces

@@ -21,6 +21,7 @@ pub struct Mirror {
     pub normal: Vec3,
     pub anchor: Vec3,
     pub bounds: Bounds,
+    pub area: f32,
 }
 
 impl Mirror {
@@ -41,7 +42,6 @@ impl Mirror {
 /// Joined triangles in one plane.
 pub struct Patch {
     pub plane: Mirror,
-    pub area: f32,
     pub triangles: Vec<u32>,
     pub rim: Vec<RimEdge>,
 }
@@ -69,7 +69,7 @@ pub fn patches(mesh: &Mesh) -> Vec<Patch> {
         }
         seed_of[seed as usize] = Some(seed);
         let normal = area_vectors[seed as usize].normalize_or(Vec3::Z);
-        let mut plane = Mirror { normal, anchor: corners_of(seed)[0], bounds: Bounds::around(corners_of(seed)) };
+        let mut plane = Mirror { normal, anchor: corners_of(seed)[0], bounds: Bounds::around([]), area: 0.0 };
         let (mut triangles, mut rim, mut visited) = (vec![seed], Vec::new(), 0);
         while let Some(&triangle) = triangles.get(visited) {
             visited += 1;
@@ -89,10 +89,10 @@ pub fn patches(mesh: &Mesh) -> Vec<Patch> {
             }
         }
         plane.bounds = Bounds::around(triangles.iter().flat_map(|&triangle| corners_of(triangle)));
-        let area = triangles.iter().map(|&triangle| area_vectors[triangle as usize].length()).sum();
-        patches.push(Patch { plane, area, triangles, rim });
+        plane.area = triangles.iter().map(|&triangle| area_vectors[triangle as usize].length()).sum();
+        patches.push(Patch { plane, triangles, rim });
     }
-    patches.sort_by(|a, b| b.area.total_cmp(&a.area));
+    patches.sort_by(|a, b| b.plane.area.total_cmp(&a.plane.area));
     patches
 }
 
@@ -108,23 +108,24 @@ impl RimEdge {
 /// Joins patches that share a plane but no edge, such as the pieces of a wall between windows. Returns the planes
 /// that are large enough, and the one of each patch.
 pub fn mirrors(mesh: &Mesh, patches: &[Patch]) -> (Vec<Mirror>, Vec<Option<MirrorId>>) {
-    let mut planes: Vec<(Mirror, f32)> = Vec::new();
+    let mut planes: Vec<Mirror> = Vec::new();
     let mut plane_of = |patch: &Patch| {
         let corners = mesh.corners(&mesh.triangles[patch.triangles[0] as usize]);
-        let index = planes.iter().position(|(plane, _)| plane.holds(corners, patch.plane.normal));
+        let index = planes.iter().position(|plane| plane.holds(corners, patch.plane.normal));
         if index.is_none() && planes.len() < usize::from(u8::MAX) {
-            planes.push((patch.plane, patch.area));
+            planes.push(patch.plane);
             return Some(planes.len() - 1);
         }
-        let (plane, area) = &mut planes[index?];
+        let plane = &mut planes[index?];
         let (known, added) = (plane.bounds, patch.plane.bounds);
-        (plane.bounds, *area) = (Bounds::around([known.min, known.max, added.min, added.max]), *area + patch.area);
+        plane.bounds = Bounds::around([known.min, known.max, added.min, added.max]);
+        plane.area += patch.plane.area;
         index
     };
     let plane_of_patch: Vec<Option<usize>> = patches.iter().map(&mut plane_of).collect();
     let mut mirrors = Vec::new();
-    let id_of = |(plane, area): (Mirror, f32)| {
-        (area >= SMALLEST_MIRROR_M2).then(|| mirrors.push(plane))?;
+    let id_of = |plane: Mirror| {
+        (plane.area >= SMALLEST_MIRROR_M2).then(|| mirrors.push(plane))?;
         MirrorId::new(mirrors.len() as u8)
     };
     let ids: Vec<Option<MirrorId>> = planes.into_iter().map(id_of).collect();

@@ -11,7 +11,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Vec2, Vec3};
+use glam::{IVec2, Vec3};
 use panaural_room::raycast::Bvh;
 use panaural_signal::PerBand;
 
@@ -44,7 +44,7 @@ impl Rim {
                 sum + phase * phase / (phase * phase + 1.0) * edge.length_m
             });
             // The strips overlap on a small surface, hence the exponential.
-            let covered = diffracting_m * wavelengths / (PI * PI * patch.area);
+            let covered = diffracting_m * wavelengths / (PI * PI * patch.plane.area);
             let turned_less_than = |turn: f32| covered.map(|covered| (-covered / turn).exp());
             Self { spared: turned_less_than(LEAST_TURN), unscattered: turned_less_than(WIDEST_TURN) }
         })
@@ -65,7 +65,8 @@ fn drop_behind(bvh: &Bvh, edge: Vec3, outward: Vec3, up: Vec3) -> f32 {
 #[inline]
 pub fn turned(direction: Vec3, normal: Vec3, random: &mut fastrand::Rng) -> Vec3 {
     let size = (1.0 / WIDEST_TURN + random.f32() * (1.0 / LEAST_TURN - 1.0 / WIDEST_TURN)).recip();
-    let (turn, (across, along)) = (size * Vec2::from_angle(TAU * random.f32()), normal.any_orthonormal_pair());
+    let heading = IVec2::new(random.i32(..), random.i32(..)).as_vec2().normalize_or_zero();
+    let (turn, (across, along)) = (size * heading, normal.any_orthonormal_pair());
     let in_plane = direction.reject_from_normalized(normal) + turn.x * across + turn.y * along;
     let height_squared = 1.0 - in_plane.length_squared();
     if height_squared > 0.0 { in_plane + height_squared.sqrt() * normal } else { direction }

@@ -43,11 +43,18 @@ pub fn read(path: &Path) -> Result<Pattern, DirectivityError> {
 }
 
 fn parse(text: &str) -> Result<Pattern, String> {
-    let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim_start().starts_with('#'));
-    let mut lines = lines.filter(|(_, line)| line.contains(char::is_alphanumeric) && !line.starts_with("sep="));
-    let (_, heading) = lines.next().ok_or("it is empty")?;
-    let delimiter = [b';', b'\t'].into_iter().find(|&mark| heading.contains(char::from(mark))).unwrap_or(b',');
-    let columns = Columns::of(&cells(heading, delimiter))?;
+    let text = text.replace("\r\n", "\n");
+    let lines = (1..).zip(text.split(['\n', '\r'])).filter(|(_, line)| !line.trim_start().starts_with('#'));
+    let mut lines = lines.filter(|(_, line)| line.contains(char::is_alphanumeric));
+    lines.clone().next().ok_or("it is empty")?;
+    let names_an_angle = |cell: &String| ["angle", "azimuth"].iter().any(|name| cell.starts_with(name));
+    let as_heading = |(_, line): (usize, &str)| {
+        let delimiter = [b';', b'\t'].into_iter().find(|&mark| line.contains(char::from(mark))).unwrap_or(b',');
+        let cells = cells(line, delimiter);
+        (cells.len() > 1 && cells.iter().any(names_an_angle)).then_some((cells, delimiter))
+    };
+    let (heading, delimiter) = lines.find_map(as_heading).ok_or(FORM)?;
+    let columns = Columns::of(&heading)?;
     let row = |(number, line)| columns.row(&cells(line, delimiter)).map_err(|fault| format!("line {number}: {fault}"));
     let mut rows = lines.map(row).collect::<Result<Vec<_>, _>>()?;
     rows.sort_by(|a, b| a.0[0].total_cmp(&b.0[0]).then(a.0[1].total_cmp(&b.0[1])));

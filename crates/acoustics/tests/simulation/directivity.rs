@@ -46,8 +46,7 @@ fn a_table_by_angle_is_read_as_spreadsheets_save_it() {
     assert_within(level_db(&clean, Vec3::Z, Band::Hz125), -3.5, 1e-4);
     assert_within(level_db(&clean, Vec3::NEG_X, Band::Hz8000), -20.0, 1e-4);
     assert_within(clean.gain(Vec3::new(-1.0, 1.0, 0.0).normalize())[Band::Hz2000], 0.3006, 1e-3);
-    let saved =
-        "\u{feff}# a horn\r\n\"Angle (deg)\";2 kHz;500 Hz;\r\n180;-20;-10;\r\n\r\n0;0;0;\r\n90;-6;-3,5;\r\n;;;\r\n";
+    let saved = "\u{feff}Horn 12\r\n# measured at 2 m\r\n\"Angle (deg)\";2 kHz;500 Hz;\r\n180;-20;-10;\r\n\r\n0;0;0;\r\n90;-6;-3,5;\r\n;;;\r\n";
     assert_eq!(table(saved).unwrap(), clean);
 }
 

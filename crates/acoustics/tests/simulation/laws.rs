@@ -46,7 +46,7 @@ fn a_room_without_loss_keeps_its_energy_in_every_band() {
     });
     room.surfaces.iter_mut().for_each(|surface| surface.material.scattering = by_band);
     let settings = Settings { rays: Some(1500), ..Settings::default() };
-    let (field, losses) = Simulator::new(&room, settings).unwrap().field(&Source::omni(HERE), Vec3::new(7.8, 2.8, 0.2));
+    let (field, losses) = Simulator::new(&room, settings).unwrap().field(&Source::omni(HERE), Vec3::new(6.8, 2.0, 0.9));
     let per_bin = 4.0 * PI * SPEED_OF_SOUND * LateField::BIN_S as f32 / (108.0 - 1.8);
     let mean = |bins: std::ops::Range<usize>| total(&field.late.energy()[bins.clone()]) / bins.len() as f32;
     mean(300..2300).0.into_iter().for_each(|mean| assert_within(mean, per_bin, 0.1));
@@ -142,4 +142,17 @@ fn no_sound_passes_a_wall() {
     });
     let field = field(&divided, Vec3::new(2.9, 2.0, 1.5), Vec3::new(3.1, 2.1, 1.4));
     assert_eq!(total(&field.echogram()), PerBand::default());
+}
+
+#[test]
+fn a_listener_near_a_door_does_not_hear_the_next_room_as_its_own() {
+    let mut room =
+        furnished(&shoebox(Vec3::new(14.0, 8.0, 3.0), 0.03, 0.3), Material::uniform(0.03, 0.3), |mesh, wall| {
+            mesh.add_wall(wall, Vec2::new(4.0, 0.0), Vec2::new(4.0, 3.5), 0.0, 3.0);
+            mesh.add_wall(wall, Vec2::new(4.0, 4.5), Vec2::new(4.0, 8.0), 0.0, 3.0);
+        });
+    room.surface_mut("west").unwrap().material = Material::uniform(0.9, 0.3);
+    let (dead, live) = (Vec3::new(1.5, 4.8, 1.5), Vec3::new(7.0, 7.0, 1.2));
+    let [there, back] = [(dead, live), (live, dead)].map(|(from, to)| total(&field(&room, from, to).echogram()));
+    assert!(decibels(there[Band::Hz1000] / back[Band::Hz1000]).abs() < 1.0);
 }

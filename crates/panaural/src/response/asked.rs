@@ -15,6 +15,8 @@ const AIM: f32 = 0.03;
 const MOST_CORRECTIONS: usize = 24;
 /// The corrections change a band's rate of decay by no more than this share.
 const LARGEST_CORRECTION: f32 = 0.5;
+/// They spare this share of the decay, its first 7 dB, which T30 hardly sees and which decides clarity.
+const UNTOUCHED_SHARE: f32 = 0.12;
 /// Where a decay lasts more periods than this, and the bands beside it are alike, the response measures what the
 /// field's energy does, to within a percent.
 const SAFE_PERIODS: f32 = 150.0;
@@ -39,7 +41,8 @@ pub fn meet(field: &mut SoundField, asked_s: Times, hear: impl Fn(&SoundField) -
     let bounded =
         |db_per_s: PerBand| db_per_s.zip_with(rate * LARGEST_CORRECTION, |db_per_s, most| db_per_s.clamp(-most, most));
     let lacking = |found_s: Times| rate.zip_with(found_s, |rate, found_s| found_s.map_or(0.0, |s| rate - 60.0 / s));
-    decay::steepen(field, bounded(lacking(decay::t30_s(field))));
+    let after_s = asked_s.map(|asked_s| UNTOUCHED_SHARE * asked_s.unwrap_or(0.0));
+    decay::steepen(field, bounded(lacking(decay::t30_s(field))), after_s);
 
     let doubtful_s = doubtful(asked_s, decay::t30_s(field));
     let measure = |field: &SoundField| {
@@ -62,7 +65,7 @@ pub fn meet(field: &mut SoundField, asked_s: Times, hear: impl Fn(&SoundField) -
     let (mut boldness, mut last_step) = (PerBand::splat(1.0), PerBand::default());
     let corrected = |correction: PerBand| {
         let mut trial = field.clone();
-        decay::steepen(&mut trial, correction);
+        decay::steepen(&mut trial, correction, after_s);
         trial
     };
     for _ in 0..MOST_CORRECTIONS {
@@ -90,7 +93,7 @@ pub fn meet(field: &mut SoundField, asked_s: Times, hear: impl Fn(&SoundField) -
             best = (measured, correction);
         }
     }
-    decay::steepen(field, best.1);
+    decay::steepen(field, best.1, after_s);
     best.0
 }
 

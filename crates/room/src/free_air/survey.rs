@@ -13,6 +13,8 @@ const SAMPLES: f32 = 40_000.0;
 /// A first few samples scout each face, and the rest are taken only where those disagree.
 const SAMPLES_PER_SCOUT: usize = 12;
 const LEAST_SCOUTS: usize = 3;
+/// A face with no more samples than this is one of very many, and a single scout will do.
+const FEW_SAMPLES: usize = 12;
 /// A mesh with more triangles is sampled by area, so that the time taken stops growing.
 const MOST_FACES: usize = 12_000;
 /// A face with another this close before it is covered: next to no sound gets into the gap.
@@ -91,7 +93,7 @@ impl FreeAir<'_> {
             }
         };
         let count_exposed = |numbers: Range<usize>| numbers.map(sample).filter(is_exposed).count();
-        let scouts = (face.samples / SAMPLES_PER_SCOUT).max(LEAST_SCOUTS).min(face.samples);
+        let scouts = if face.samples > FEW_SAMPLES { (face.samples / SAMPLES_PER_SCOUT).max(LEAST_SCOUTS) } else { 1 };
         match count_exposed(0..scouts) {
             0 => 0.0,
             exposed if exposed == scouts => 1.0,
