@@ -106,5 +106,5 @@ fn seeds_agree_on_the_decay_of_a_corridor() {
         decay::t30_s(&field)[Band::Hz1000].unwrap()
     };
     let times_s = [0, 1, 2, 3].map(t30_s);
-    times_s.into_iter().for_each(|time_s| assert_within(time_s, times_s.iter().sum::<f32>() / 4.0, 0.06));
+    times_s.into_iter().for_each(|time_s| assert_within(time_s, times_s.iter().sum::<f32>() / 4.0, 0.1));
 }

@@ -45,11 +45,11 @@ fn a_room_without_loss_keeps_its_energy_in_every_band() {
         mesh.add_box(sofa, Vec3::new(2.0, 4.0, 0.4), Vec3::new(2.0, 1.0, 1.0), 0.4);
     });
     room.surfaces.iter_mut().for_each(|surface| surface.material.scattering = by_band);
-    let settings = Settings { rays: Some(1500), ..Settings::default() };
+    let settings = Settings { rays: Some(3000), ..Settings::default() };
     let (field, losses) = Simulator::new(&room, settings).unwrap().field(&Source::omni(HERE), Vec3::new(6.8, 2.0, 0.9));
     let per_bin = 4.0 * PI * SPEED_OF_SOUND * LateField::BIN_S as f32 / (108.0 - 1.8);
     let mean = |bins: std::ops::Range<usize>| total(&field.late.energy()[bins.clone()]) / bins.len() as f32;
-    mean(300..2300).0.into_iter().for_each(|mean| assert_within(mean, per_bin, 0.1));
+    mean(300..4300).0.into_iter().for_each(|mean| assert_within(mean, per_bin, 0.1));
     assert_within(mean(10_000..28_000).sum() / 9.0, per_bin, 0.1);
     assert!(losses.leak.max() < 0.02);
 }

@@ -13,10 +13,10 @@ use panaural_spatial::SoundField;
 pub const TOLERANCE: f32 = 0.05;
 const AIM: f32 = 0.03;
 const MOST_CORRECTIONS: usize = 24;
-/// The corrections change a band's rate of decay by no more than this share.
+/// A correction changes a band's rate of decay by no more than this share.
 const LARGEST_CORRECTION: f32 = 0.5;
-/// They spare this share of the decay, its first 7 dB, which T30 hardly sees and which decides clarity.
-const UNTOUCHED_SHARE: f32 = 0.12;
+/// It spares this share of the decay, its first 12 dB, which decide clarity.
+const UNTOUCHED_SHARE: f32 = 0.2;
 /// Where a decay lasts more periods than this, and the bands beside it are alike, the response measures what the
 /// field's energy does, to within a percent.
 const SAFE_PERIODS: f32 = 150.0;
@@ -42,7 +42,10 @@ pub fn meet(field: &mut SoundField, asked_s: Times, hear: impl Fn(&SoundField) -
         |db_per_s: PerBand| db_per_s.zip_with(rate * LARGEST_CORRECTION, |db_per_s, most| db_per_s.clamp(-most, most));
     let lacking = |found_s: Times| rate.zip_with(found_s, |rate, found_s| found_s.map_or(0.0, |s| rate - 60.0 / s));
     let after_s = asked_s.map(|asked_s| UNTOUCHED_SHARE * asked_s.unwrap_or(0.0));
-    decay::steepen(field, bounded(lacking(decay::t30_s(field))), after_s);
+    // A correction that starts late falls a little short, so a second one follows.
+    for _ in 0..2 {
+        decay::steepen(field, bounded(lacking(decay::t30_s(field))), after_s);
+    }
 
     let doubtful_s = doubtful(asked_s, decay::t30_s(field));
     let measure = |field: &SoundField| {
