@@ -2,6 +2,7 @@
 
 mod air;
 mod class;
+pub mod document;
 mod file;
 mod free_air;
 mod import;

@@ -17,7 +17,7 @@ pub(crate) fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>)
 }
 
 /// The end of a message about `typed`: the likely name, or else the choices.
-pub(crate) fn advice(typed: &str, known: &[&str]) -> String {
+pub fn advice(typed: &str, known: &[&str]) -> String {
     match closest(typed, known.iter().copied()) {
         Some(name) => format!("did you mean `{name}`?"),
         None => format!("the choices are {}", listed(known)),

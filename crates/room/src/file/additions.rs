@@ -3,8 +3,8 @@
 use glam::{Quat, Vec2, Vec3};
 
 use super::materials::{Library, MATERIAL_KEYS};
-use super::node::{Fault, Fields, Node};
 use super::{Reading, surfaces};
+use crate::document::{Fault, Fields, Node};
 use crate::mesh::Rectangle;
 use crate::{Class, Mesh, Surface};
 

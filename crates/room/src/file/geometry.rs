@@ -2,8 +2,8 @@
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::node::{Fault, Fields, Node};
 use super::{Reading, with_causes};
+use crate::document::{Fault, Fields, Node};
 use crate::import::{self, Format, Naming, Soup, Up};
 use crate::room::check_size;
 use crate::{Class, GeometryError, LONGEST_SIDE_M, Mesh, naming, plan};

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use panaural_signal::{BAND_COUNT, Band, PerBand};
 
-use super::node::{Fault, Fields, Node};
 use super::{MOST_BYTES, Reading};
+use crate::document::{Fault, Fields, Node};
 use crate::material::{BUILT_IN, csv, into_octaves, usual_scattering};
 use crate::{Class, Material, UnknownMaterial, spelling, text};
 

@@ -4,7 +4,6 @@ mod additions;
 mod bare_mesh;
 mod geometry;
 mod materials;
-mod node;
 mod save;
 mod settings;
 mod surfaces;
@@ -12,15 +11,15 @@ mod surfaces;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use self::node::{Fault, Node};
+use crate::document::{Dialect, Fault, Mistake, Node};
 use crate::import::Format;
 use crate::{GeometryError, MeshError, Room, text};
 
 /// The name of the room file within a room's folder.
 pub const ROOM_FILE_NAME: &str = "room.toml";
 const FORMAT: u32 = 1;
+const DIALECT: Dialect = Dialect { name: "a room file", format: FORMAT, home_of };
 const MOST_BYTES: u64 = 16 << 20;
-const LONGEST_QUOTE: usize = 160;
 const TOP_VALUES: [&str; 3] = ["format", "t30_s", "class_materials"];
 const TOP_TABLES: [&str; 9] =
     ["geometry", "air", "surfaces", "materials", "positions", "camera", "openings", "panels", "boxes"];
@@ -33,8 +32,8 @@ pub enum RoomError {
     Unwritable { path: PathBuf, source: io::Error },
     #[error("{} is not a room; give a {ROOM_FILE_NAME}, a folder that holds one, or an OBJ, glTF, PLY or STL mesh", path.display())]
     NotARoom { path: PathBuf },
-    #[error("{}, line {line}: {message}\n{line:>5} | {quote}", path.display())]
-    Invalid { path: PathBuf, line: usize, quote: String, message: String },
+    #[error(transparent)]
+    Invalid(#[from] Mistake),
     #[error("cannot use the mesh {}", path.display())]
     Mesh { path: PathBuf, source: MeshError },
     #[error("cannot use the mesh {}", path.display())]
@@ -95,21 +94,12 @@ impl RoomFile {
     pub fn parse(text: &str, path: &Path) -> Result<Self, RoomError> {
         let folder = path.parent().unwrap_or(path).to_owned();
         let mut reading = Reading { folder, warnings: Vec::new(), inputs: vec![path.to_owned()] };
-        match read_room(text, &mut reading) {
-            Ok(room) => Ok(Self { room, warnings: reading.warnings, inputs: reading.inputs }),
-            Err(Fault { at, message }) => {
-                let line = 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
-                let quote = text.lines().nth(line - 1).unwrap_or_default().chars().take(LONGEST_QUOTE).collect();
-                Err(RoomError::Invalid { path: path.to_owned(), line, quote, message })
-            }
-        }
+        let room = DIALECT.read(text, path, |root| read_room(root, &mut reading))?;
+        Ok(Self { room, warnings: reading.warnings, inputs: reading.inputs })
     }
 }
 
-fn read_room(text: &str, reading: &mut Reading) -> Result<Room, Fault> {
-    let document = node::parse(text)?;
-    let root = Node::root(&document);
-    check_format(root)?;
+fn read_room(root: Node, reading: &mut Reading) -> Result<Room, Fault> {
     let file = root.fields(&[&TOP_VALUES[..], &TOP_TABLES].concat())?;
     let no_geometry = || root.fault("a room needs `[geometry]` with, for example, `shoebox = [6, 4, 3]` below it");
     let geometry_node = file.get("geometry").ok_or_else(no_geometry)?;
@@ -128,20 +118,6 @@ fn read_room(text: &str, reading: &mut Reading) -> Result<Room, Fault> {
     Ok(room)
 }
 
-/// Comes before all else, since a newer file may have keys that are unknown here.
-fn check_format(root: Node) -> Result<(), Fault> {
-    let Some(node) = root.entries()?.into_iter().find(|entry| entry.key == "format") else { return Ok(()) };
-    match node.double()? {
-        format if format == f64::from(FORMAT) => Ok(()),
-        format if format > f64::from(FORMAT) => Err(node.fault(format!(
-            "this room has format {format}, which is newer than the format {FORMAT} that this panaural reads; \
-             update panaural"
-        ))),
-        _ => Err(node.expected(&FORMAT.to_string())),
-    }
-}
-
-/// Where a key belongs that is often typed under the wrong heading.
 fn home_of(key: &str) -> Option<&'static str> {
     match key {
         _ if TOP_VALUES.contains(&key) => Some("at the top of the file, above every [heading]"),

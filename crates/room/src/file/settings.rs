@@ -8,7 +8,7 @@ use panaural_signal::{Band, PerBand};
 
 use super::Reading;
 use super::materials::implied_bands;
-use super::node::{Fault, Node};
+use crate::document::{Fault, Node};
 use crate::material::into_octaves;
 use crate::{Air, Camera};
 

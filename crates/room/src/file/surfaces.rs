@@ -3,7 +3,7 @@
 use super::Reading;
 use super::geometry::Geometry;
 use super::materials::{self, Library, MATERIAL_KEYS};
-use super::node::{Fault, Fields, Node};
+use crate::document::{Fault, Fields, Node};
 use crate::material::usual_scattering;
 use crate::{Class, Material, Surface, naming, spelling};
 

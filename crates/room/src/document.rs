@@ -1,36 +1,93 @@
 //! TOML values that know their place in the file, read with messages for the person who typed them.
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::spelling;
+pub use crate::spelling::advice;
 
 /// No point of a room is further from the origin, since single precision then loses the millimetre.
 const FURTHEST_M: f32 = 10_000.0;
+const LONGEST_QUOTE: usize = 160;
+
+/// A kind of TOML file.
+pub struct Dialect {
+    /// As a message names it: "a room file".
+    pub name: &'static str,
+    /// The newest `format` that can be read.
+    pub format: u32,
+    /// Where a key belongs that is often typed under the wrong heading.
+    pub home_of: fn(&str) -> Option<&'static str>,
+}
+
+/// What is wrong in a file, with the line that holds it.
+#[derive(Debug, thiserror::Error)]
+#[error("{}, line {line}: {message}\n{line:>5} | {quote}", path.display())]
+pub struct Mistake {
+    pub path: PathBuf,
+    pub line: usize,
+    pub quote: String,
+    pub message: String,
+}
 
 /// What is wrong, and at which byte of the file.
-pub(super) struct Fault {
+pub struct Fault {
     pub at: usize,
     pub message: String,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Node<'a> {
+pub struct Node<'a> {
     pub key: &'a str,
     value: &'a Spanned<DeValue<'a>>,
+    dialect: &'static Dialect,
 }
 
 /// A table whose keys are all known.
-pub(super) struct Fields<'a> {
+pub struct Fields<'a> {
     pub node: Node<'a>,
     entries: Vec<Node<'a>>,
 }
 
-pub(super) fn parse(text: &str) -> Result<Spanned<DeValue<'_>>, Fault> {
+impl Dialect {
+    /// Hands the top of the file at `path`, whose text this is, to `read`.
+    pub fn read<T>(
+        &'static self,
+        text: &str,
+        path: &Path,
+        read: impl FnOnce(Node) -> Result<T, Fault>,
+    ) -> Result<T, Mistake> {
+        let outcome = parse(text).and_then(|document| {
+            let root = Node { key: self.name, value: &document, dialect: self };
+            self.check_format(root)?;
+            read(root)
+        });
+        outcome.map_err(|Fault { at, message }| {
+            let line = 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
+            let quote = text.lines().nth(line - 1).unwrap_or_default().chars().take(LONGEST_QUOTE).collect();
+            Mistake { path: path.to_owned(), line, quote, message }
+        })
+    }
+
+    /// Comes before all else, since a newer file may have keys that are unknown here.
+    fn check_format(&self, root: Node) -> Result<(), Fault> {
+        let Some(node) = root.entries()?.into_iter().find(|entry| entry.key == "format") else { return Ok(()) };
+        match node.double()? {
+            format if format == f64::from(self.format) => Ok(()),
+            format if format > f64::from(self.format) => Err(node.fault(format!(
+                "this file has format {format}, which is newer than the format {} that this panaural reads; \
+                 update panaural",
+                self.format
+            ))),
+            _ => Err(node.expected(&self.format.to_string())),
+        }
+    }
+}
+
+fn parse(text: &str) -> Result<Spanned<DeValue<'_>>, Fault> {
     match DeTable::parse(text) {
         Ok(table) => Ok(Spanned::new(0..0, DeValue::Table(table.into_inner()))),
         Err(error) => Err(Fault {
@@ -41,10 +98,6 @@ pub(super) fn parse(text: &str) -> Result<Spanned<DeValue<'_>>, Fault> {
 }
 
 impl<'a> Node<'a> {
-    pub fn root(document: &'a Spanned<DeValue<'a>>) -> Self {
-        Self { key: "a room file", value: document }
-    }
-
     pub fn fault(self, message: impl ToString) -> Fault {
         Fault { at: self.value.span().start, message: message.to_string() }
     }
@@ -68,7 +121,7 @@ impl<'a> Node<'a> {
     /// The entries of a table, in the file's order.
     pub fn entries(self) -> Result<Vec<Node<'a>>, Fault> {
         let table = self.value.get_ref().as_table().ok_or_else(|| self.expected("a table of keys and values"))?;
-        let mut entries: Vec<_> = table.iter().map(|(key, value)| Node { key: key.get_ref(), value }).collect();
+        let mut entries: Vec<_> = table.iter().map(|(key, value)| Node { key: key.get_ref(), value, ..self }).collect();
         entries.sort_by_key(|entry| entry.value.span().start);
         Ok(entries)
     }
@@ -82,23 +135,23 @@ impl<'a> Node<'a> {
     }
 
     pub fn unknown(self, what: &str, known: &[&str]) -> Fault {
-        let advice = match super::home_of(self.key) {
+        let advice = match (self.dialect.home_of)(self.key) {
             Some(home) => format!("it belongs {home}"),
-            None => spelling::advice(self.key, known),
+            None => advice(self.key, known),
         };
         self.fault(format!("there is no {what} `{}` here; {advice}", self.key))
     }
 
     pub fn list(self) -> Result<Vec<Node<'a>>, Fault> {
         let items = self.value.get_ref().as_array().ok_or_else(|| self.expected("a list in square brackets"))?;
-        Ok(items.iter().map(|value| Node { key: self.key, value }).collect())
+        Ok(items.iter().map(|value| Node { value, ..self }).collect())
     }
 
     pub fn text(self) -> Result<&'a str, Fault> {
         self.value.get_ref().as_str().ok_or_else(|| self.expected("text in quotes"))
     }
 
-    /// Rooms travel between systems, so a backslash separates folders on all of them.
+    /// Files travel between systems, so a backslash separates folders on all of them.
     pub fn path(self) -> Result<PathBuf, Fault> {
         Ok(self.text()?.replace('\\', "/").into())
     }
@@ -112,7 +165,7 @@ impl<'a> Node<'a> {
         let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(typed.trim()));
         chosen.map(|&(_, value)| value).ok_or_else(|| {
             let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
-            self.fault(format!("`{}` cannot be `{typed}`; {}", self.key, spelling::advice(typed, &names)))
+            self.fault(format!("`{}` cannot be `{typed}`; {}", self.key, advice(typed, &names)))
         })
     }
 
