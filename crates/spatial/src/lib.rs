@@ -20,10 +20,12 @@ mod field;
 mod fourier;
 mod hrtf;
 mod matrix;
+pub mod measured;
 mod microphone;
 mod pickup;
 mod render;
 mod sinc;
+mod sofa;
 pub mod sphere;
 
 pub use array::{Array, ArrayError, Capsule};

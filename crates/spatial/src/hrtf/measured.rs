@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
+use crate::sofa::MAX_SAMPLES;
+
 pub(super) const CONVENTION: &str = "SimpleFreeFieldHRIR";
-/// 1 GB as `f32`. The densest published sets are a quarter of this.
-pub(super) const MAX_SAMPLES: u64 = 1 << 28;
 const RATES_HZ: std::ops::RangeInclusive<u32> = 8_000..=384_000;
 /// Sound crosses a head in under a millisecond, and a measuring room in a few more.
 const MAX_DELAY_S: f32 = 0.1;

@@ -1,0 +1,108 @@
+//! Sets of impulse responses that were measured in one room, each with its positions.
+
+mod sofa;
+mod table;
+
+use std::path::{Path, PathBuf};
+
+use glam::{Quat, Vec3};
+use panaural_signal::{Audio, AudioError};
+
+pub use self::table::fits_pattern;
+use crate::sofa::SofaError;
+
+const NEAREST_M: f32 = 0.01;
+/// Beyond this, the likeliest cause is positions in centimetres.
+const FARTHEST_M: f32 = 100.0;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SetError {
+    #[error(transparent)]
+    Unreadable(#[from] std::io::Error),
+    #[error(transparent)]
+    Audio(#[from] AudioError),
+    #[error("{0}")]
+    Malformed(String),
+}
+
+impl From<SofaError> for SetError {
+    fn from(error: SofaError) -> Self {
+        Self::Malformed(error.to_string())
+    }
+}
+
+fn malformed(problem: impl ToString) -> SetError {
+    SetError::Malformed(problem.to_string())
+}
+
+/// Where one response was measured, in the room's frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Measurement {
+    pub source: Vec3,
+    pub listener: Vec3,
+    pub world_from_listener: Quat,
+}
+
+impl Measurement {
+    pub fn source_in_listener(&self) -> Vec3 {
+        self.world_from_listener.inverse() * (self.source - self.listener)
+    }
+}
+
+/// Responses stay on disk until they are asked for, so a set may be larger than the memory. Threads can share it.
+pub struct ResponseSet {
+    measurements: Vec<Measurement>,
+    channel_count: usize,
+    files: Vec<PathBuf>,
+    store: Store,
+}
+
+enum Store {
+    Sofa(sofa::Spool),
+    /// For each measurement, the files whose channels make its response.
+    Files(Vec<Vec<PathBuf>>),
+}
+
+impl ResponseSet {
+    /// A SOFA file of room responses, a CSV table of audio files and their positions, or a folder with one such table.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, SetError> {
+        let path = path.as_ref();
+        let is_sofa = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sofa"));
+        let set = if is_sofa { sofa::open(path)? } else { table::open(path)? };
+        for (index, measurement) in set.measurements.iter().enumerate() {
+            let distance_m = measurement.source_in_listener().length();
+            if !(NEAREST_M..=FARTHEST_M).contains(&distance_m) {
+                return Err(malformed(format!(
+                    "in measurement {} the source is {distance_m} m from the listener, which must be from {NEAREST_M} \
+                     to {FARTHEST_M} m; are the positions in metres?",
+                    index + 1
+                )));
+            }
+        }
+        Ok(set)
+    }
+
+    /// There is at least one.
+    pub fn measurements(&self) -> &[Measurement] {
+        &self.measurements
+    }
+
+    /// What the channels mean is for the caller to know: published files often misname it.
+    pub fn channel_count(&self) -> usize {
+        self.channel_count
+    }
+
+    /// All that the set is read from.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// # Panics
+    /// If there is no such measurement.
+    pub fn response(&self, index: usize) -> Result<Audio, SetError> {
+        match &self.store {
+            Store::Sofa(spool) => spool.response(index, self.channel_count),
+            Store::Files(files) => table::response(&files[index]),
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! SOFA files (AES69): their variables, and the positions that all conventions share.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use glam::{Mat3, Vec3};
+use hdf5_pure::{AttrValue, File};
+
+use crate::sphere::direction;
+
+/// 1 GB as `f32`. The densest published HRTF sets are a quarter of this.
+pub const MAX_SAMPLES: u64 = 1 << 28;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SofaError {
+    #[error(transparent)]
+    Unreadable(#[from] std::io::Error),
+    #[error("it is not a SOFA file, or it is damaged or cut off ({0})")]
+    NotSofa(#[from] hdf5_pure::Error),
+    #[error("one of its variables holds {0} numbers, and the most is {MAX_SAMPLES}")]
+    TooLarge(u64),
+    #[error("{0}")]
+    Malformed(String),
+}
+
+pub struct Sofa(pub File);
+
+pub struct Variable {
+    name: &'static str,
+    pub shape: Vec<usize>,
+    pub values: Vec<f32>,
+    /// Cartesian or spherical, for positions.
+    kind: Option<String>,
+    units: Option<String>,
+}
+
+impl Sofa {
+    /// The file, and the name of its convention. Variables are read only when they are asked for.
+    pub fn open(path: &Path) -> Result<(Self, String), SofaError> {
+        // This tells a missing file from a damaged one.
+        std::fs::File::open(path)?;
+        let file = File::open_streaming(path)?;
+        let nameless = || SofaError::Malformed("it is an HDF5 file that names no SOFA convention".into());
+        let convention = text(&file.root().attrs()?, "SOFAConventions").ok_or_else(nameless)?;
+        Ok((Self(file), convention))
+    }
+
+    pub fn variable(&self, name: &'static str) -> Result<Option<Variable>, SofaError> {
+        let Ok(dataset) = self.0.dataset(name) else { return Ok(None) };
+        let (shape, attributes) = (dataset.shape()?, dataset.attrs()?);
+        let size = shape.iter().fold(1u64, |size, &length| size.saturating_mul(length));
+        if size > MAX_SAMPLES {
+            return Err(SofaError::TooLarge(size));
+        }
+        let lower_case = |name| text(&attributes, name).map(|text| text.to_lowercase());
+        let (shape, values) = (shape.iter().map(|&length| length as usize).collect(), dataset.read_f32()?);
+        Ok(Some(Variable { name, shape, values, kind: lower_case("Type"), units: lower_case("Units") }))
+    }
+
+    pub fn required(&self, name: &'static str) -> Result<Variable, SofaError> {
+        self.variable(name)?.ok_or_else(|| SofaError::Malformed(format!("it has no {name}")))
+    }
+
+    /// For each measurement: the source, the listener, and the turn from the listener's frame to the world's.
+    /// `usual_kind` is the convention's type of `SourcePosition`.
+    pub fn placements(&self, count: usize, usual_kind: &str) -> Result<Vec<(Vec3, Vec3, Mat3)>, SofaError> {
+        let sources = self.required("SourcePosition")?.points(count, usual_kind)?;
+        let points = |variable: Option<Variable>, kind: &str, usual: Vec3| {
+            variable.map_or(Ok(vec![usual; count]), |variable| variable.points(count, kind))
+        };
+        let view = self.variable("ListenerView")?;
+        // ListenerUp has no Type of its own.
+        let up_kind = view.as_ref().and_then(|view| view.kind.clone()).unwrap_or("cartesian".into());
+        let ups = points(self.variable("ListenerUp")?, &up_kind, Vec3::Z)?;
+        let views = points(view, "cartesian", Vec3::X)?;
+        let heads = points(self.variable("ListenerPosition")?, "cartesian", Vec3::ZERO)?;
+        let placement = |index: usize| {
+            let ahead = views[index].normalize_or(Vec3::X);
+            let left = ups[index].cross(ahead).normalize_or(Vec3::Z.cross(ahead).normalize_or(Vec3::Y));
+            (sources[index], heads[index], Mat3::from_cols(ahead, left, ahead.cross(left)))
+        };
+        Ok((0..count).map(placement).collect())
+    }
+}
+
+impl Variable {
+    /// One row for each measurement. The file may hold one that serves them all.
+    pub fn rows<const WIDTH: usize>(&self, count: usize) -> Result<Vec<[f32; WIDTH]>, SofaError> {
+        match self.values.as_chunks::<WIDTH>() {
+            (&[row], []) => Ok(vec![row; count]),
+            (rows, []) if rows.len() == count && (WIDTH == 1 || self.shape.get(1) == Some(&WIDTH)) => Ok(rows.to_vec()),
+            _ => Err(SofaError::Malformed(format!(
+                "{} has the shape {:?}, not [{count}, {WIDTH}]",
+                self.name, self.shape
+            ))),
+        }
+    }
+
+    fn points(&self, count: usize, usual_kind: &str) -> Result<Vec<Vec3>, SofaError> {
+        let rows = self.rows::<3>(count)?.into_iter();
+        let in_radians = self.units.as_deref().is_some_and(|units| units.starts_with("rad"));
+        let degrees = |angle: f32| if in_radians { angle.to_degrees() } else { angle };
+        // Some files leave the distance at 0.
+        let spherical = |[azimuth, elevation, distance]: [f32; 3]| {
+            direction(degrees(azimuth), degrees(elevation)) * if distance > 0.0 { distance } else { 1.0 }
+        };
+        match self.kind.as_deref().unwrap_or(usual_kind) {
+            "cartesian" => Ok(rows.map(Vec3::from).collect()),
+            "spherical" => Ok(rows.map(spherical).collect()),
+            other => {
+                Err(SofaError::Malformed(format!("{} has the type \"{other}\", not cartesian or spherical", self.name)))
+            }
+        }
+    }
+}
+
+fn text(attributes: &HashMap<String, AttrValue>, name: &str) -> Option<String> {
+    Some(attributes.get(name)?.as_str()?.trim_matches(['\0', ' ']).to_owned()).filter(|text| !text.is_empty())
+}
