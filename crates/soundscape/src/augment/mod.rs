@@ -1,0 +1,139 @@
+//! New recordings from those of an existing data set, with their labels changed to match.
+
+mod mask;
+mod remix;
+mod take;
+mod turn;
+
+use std::path::Path;
+use std::sync::Mutex;
+
+use fastrand::Rng;
+use serde::Serialize;
+
+use self::take::{Corpus, Take};
+use self::turn::Turn;
+use crate::error::{impossible, unusable, unwritable};
+use crate::folder::{CLASSES_FILE, in_parallel};
+use crate::labels::quoted_csv;
+use crate::{Mic, Progress, Result, files};
+
+const LOG_FILE: &str = "augmented.csv";
+const MOST_COPIES: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Method {
+    /// The quarter turns, mirrors and flips that only exchange and negate channels.
+    ChannelSwap,
+    /// `yaw_deg` is added to each azimuth, and is drawn if it is `None`. Pitch and roll are drawn up to `tilt_deg`.
+    Rotate { yaw_deg: Option<f32>, tilt_deg: f32 },
+    /// Adds another recording of the same folder, shifted in time.
+    Remix { max_overlap: usize },
+    /// Silences some stretches of time and some bands of frequency.
+    Mask,
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub method: Method,
+    /// Of each recording. By default, one, or every channel swap.
+    pub copies: Option<usize>,
+    pub seed: u64,
+    /// What recorded the audio whose folder's name does not say.
+    pub mic: Option<Mic>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub recordings: usize,
+    pub written: usize,
+    pub mics: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// Writes the new recordings into a new folder with the same layout. It appears whole or not at all.
+pub fn augment(input: &Path, output: &Path, options: &Options, progress: Progress) -> Result<Report> {
+    if files::lies_in(output, input) {
+        return Err(unusable(output, "this is in the input, which is never changed; choose a folder beside it"));
+    }
+    if output.exists() && output.read_dir().map_or(true, |mut entries| entries.next().is_some()) {
+        return Err(unusable(output, "this exists already; choose a new folder"));
+    }
+    if options.copies.is_some_and(|copies| !(1..=MOST_COPIES).contains(&copies)) {
+        return Err(impossible(format!("the number of copies must be from 1 to {MOST_COPIES}")));
+    }
+    let mut warnings = Vec::new();
+    let corpus = Corpus::find(input, options.mic.as_ref(), &mut warnings)?;
+    let turns = turn::allowed(&corpus.mics, options.method, &mut warnings)?;
+    let absolute = std::path::absolute(output).map_err(unwritable(output))?;
+    files::make_parent(&absolute)?;
+    let drafts = tempfile::Builder::new().prefix(".panaural-").tempdir_in(absolute.parent().unwrap_or(&absolute));
+    let drafts = drafts.map_err(unwritable(output))?;
+    let draft = drafts.path().join("augmented");
+
+    let log = Mutex::new(Vec::new());
+    let indices: Vec<usize> = (0..corpus.entries.len()).collect();
+    in_parallel(&indices, rayon::current_num_threads(), progress, |&index| {
+        let (entry, take) = (&corpus.entries[index], corpus.load(index)?);
+        // A recording's copies do not depend on what else the data set holds.
+        let mut rng =
+            Rng::with_seed(Rng::with_seed(options.seed).u64(..) ^ u64::from(crc32fast::hash(entry.name.as_bytes())))
+                .fork();
+        let mut order: Vec<usize> = (0..turns.len()).collect();
+        rng.shuffle(&mut order);
+        let usual = if options.method == Method::ChannelSwap { turns.len() } else { 1 };
+        let count = options.copies.unwrap_or(usual).min(if turns.is_empty() { MOST_COPIES } else { turns.len() });
+        for copy in 0..count {
+            let listed = order.get(copy).map(|&number| (number, turns[number].clone()));
+            let (suffix, changed, what) = change(&corpus, index, &take, options.method, listed, copy, &mut rng)?;
+            corpus.save(index, &changed, &suffix, &draft)?;
+            log.lock().expect("no thread panics with the log").push([
+                format!("{}_{suffix}", entry.name),
+                entry.name.clone(),
+                what,
+            ]);
+        }
+        Ok(())
+    })?;
+
+    let mut log = log.into_inner().expect("no thread panics with the log");
+    log.sort();
+    let written = log.len();
+    files::write(&draft.join(LOG_FILE), quoted_csv(["name", "from", "change"], log))?;
+    if input.join(CLASSES_FILE).is_file() {
+        std::fs::copy(input.join(CLASSES_FILE), draft.join(CLASSES_FILE)).map_err(unwritable(output))?;
+    }
+    if absolute.exists() {
+        std::fs::remove_dir(&absolute).map_err(unwritable(output))?;
+    }
+    std::fs::rename(draft, &absolute).map_err(unwritable(output))?;
+    let mics = corpus.mics.iter().map(|mic| mic.name().to_owned()).collect();
+    Ok(Report { recordings: corpus.entries.len(), written, mics, warnings })
+}
+
+/// One copy: the end of its name, its sound and labels, and what was done. `listed` is a turn and its number.
+fn change(
+    corpus: &Corpus,
+    index: usize,
+    take: &Take,
+    method: Method,
+    listed: Option<(usize, Turn)>,
+    copy: usize,
+    rng: &mut Rng,
+) -> Result<(String, Take, String)> {
+    let (word, number, (take, what)) = match (method, listed) {
+        (Method::ChannelSwap, Some((number, turn))) => ("swap", number, turn.apply(take, &corpus.mics)),
+        (Method::Rotate { .. }, Some((_, turn))) => ("rotate", copy, turn.apply(take, &corpus.mics)),
+        (Method::Rotate { yaw_deg, tilt_deg }, None) => {
+            ("rotate", copy, Turn::draw(yaw_deg, tilt_deg, rng).apply(take, &corpus.mics))
+        }
+        (Method::Remix { max_overlap }, _) => {
+            let partner = corpus.partner(index, rng);
+            let (take, what) = remix::remixed(take, &corpus.load(partner)?, max_overlap, rng);
+            ("remix", copy, (take, format!("added {} {what}", corpus.entries[partner].name)))
+        }
+        (Method::Mask, _) => ("mask", copy, mask::masked(take, rng)),
+        (Method::ChannelSwap, None) => unreachable!("a data set with no swaps is refused"),
+    };
+    Ok((format!("{word}{:02}", number + 1), take, what))
+}

@@ -1,0 +1,212 @@
+//! A recipe's sounds: their classes, and what each split may draw.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use panaural_room::document::advice;
+
+use crate::error::{impossible, unusable};
+use crate::labels::MOST_CLASSES;
+use crate::mic::Conversion;
+use crate::recipe::{Choice, EventPlan, LayerPlan};
+use crate::scene::Spread;
+use crate::sounds::{Collection, Recording, Use};
+use crate::{Mic, Progress, Recipe, Result, splits};
+
+/// Classes to draw from, each with its files.
+pub type Pool = Choice<(String, Vec<Recording>)>;
+
+pub struct Catalogue {
+    /// By number.
+    pub classes: Vec<String>,
+    /// By folder name.
+    pub numbers: BTreeMap<String, usize>,
+    /// By group of events, then by split.
+    pub events: Vec<Vec<Pool>>,
+    /// By layer, then by split. A layer of noise has none.
+    pub backgrounds: Vec<Vec<Vec<Backing>>>,
+    collections: Vec<Collection>,
+}
+
+/// A background's recording, and how it is to be heard.
+pub struct Backing {
+    pub recording: Recording,
+    pub spread: Spread,
+    pub mic: Option<String>,
+}
+
+impl Catalogue {
+    pub fn survey(recipe: &Recipe, mics: &[Mic], warnings: &mut Vec<String>, progress: Progress) -> Result<Self> {
+        let plan = &recipe.plan;
+        let of_events = plan.events.iter().map(|group| (group.source.as_path(), purpose(group)));
+        let of_layers = plan.background.iter().filter_map(|layer| Some((layer.source.as_deref()?, Use::Background)));
+        let sources: Vec<(&Path, Use)> = of_events.chain(of_layers).collect::<BTreeSet<_>>().into_iter().collect();
+        let survey = |&(source, purpose): &(&Path, Use)| Collection::survey(&recipe.folder, source, purpose, progress);
+        let mut collections = sources.iter().map(survey).collect::<Result<Vec<_>>>()?;
+        let place = |source: &Path, purpose| sources.partition_point(|&other| other < (source, purpose));
+        // A lone file has no folder of its own to name its class.
+        for group in plan.events.iter().filter(|group| recipe.folder.join(&group.source).is_file()) {
+            let classes = &mut collections[place(&group.source, purpose(group))].classes;
+            if let Some(name) = group.class.iter().flat_map(Choice::items).next() {
+                *classes = std::mem::take(classes).into_values().map(|files| (name.clone(), files)).collect();
+            }
+        }
+        splits::deal_recordings(&mut collections, &plan.splits, plan.seed);
+        let left_out = collections.iter().flat_map(|collection| &collection.left_out);
+        warnings.extend(left_out.map(|reason| format!("left out {reason}")));
+        let collection = |source: &Path, purpose| &collections[place(source, purpose)];
+
+        let labelled = plan.events.iter().filter(|group| group.is_labelled);
+        let found: BTreeSet<&String> =
+            labelled.flat_map(|group| collection(&group.source, Use::Labelled).classes.keys()).collect();
+        let (classes, numbers) = number_classes(&found, plan.classes.as_deref(), warnings)?;
+        let mut events = Vec::new();
+        for group in &plan.events {
+            let sounds = collection(&group.source, purpose(group));
+            let wanted = wanted(group, sounds, &numbers)?;
+            let pool = |split| pool(&wanted, split, &plan.splits[split].name, &group.source, warnings);
+            events.push((0..plan.splits.len()).map(pool).collect::<Result<_>>()?);
+        }
+        let backings = |layer: &LayerPlan| {
+            let Some(source) = &layer.source else { return Ok(Vec::new()) };
+            let of_split = |split: usize| {
+                let own = collection(source, Use::Background).recordings().filter(|sound| sound.split == Some(split));
+                let own = own.map(|recording| backing(recording, layer, recipe, mics)).collect::<Result<Vec<_>>>()?;
+                if own.is_empty() { Err(too_few(source, &plan.splits[split].name)) } else { Ok(own) }
+            };
+            (0..plan.splits.len()).map(of_split).collect()
+        };
+        let backgrounds = plan.background.iter().map(backings).collect::<Result<_>>()?;
+        Ok(Self { classes, numbers, events, backgrounds, collections })
+    }
+
+    pub fn recordings(&self) -> impl Iterator<Item = &Recording> {
+        self.collections.iter().flat_map(Collection::recordings)
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Path> {
+        self.collections.iter().map(|collection| collection.source.as_path())
+    }
+}
+
+fn purpose(group: &EventPlan) -> Use {
+    if group.is_labelled { Use::Labelled } else { Use::Interfering }
+}
+
+fn too_few(source: &Path, split: &str) -> crate::Error {
+    unusable(source, format!("splits share no source file, and none is left for `{split}`; add different recordings"))
+}
+
+/// The name of each number, and the number of each name. Folders that share a number lend it the first name.
+fn number_classes(
+    found: &BTreeSet<&String>,
+    map: Option<&[(String, usize)]>,
+    warnings: &mut Vec<String>,
+) -> Result<(Vec<String>, BTreeMap<String, usize>)> {
+    let sorted: Vec<(String, usize)> = found.iter().map(|name| name.to_string()).zip(0..).collect();
+    let map = map.unwrap_or(&sorted);
+    if map.len() > MOST_CLASSES {
+        return Err(impossible(format!("there are {} classes, and the most is {MOST_CLASSES}", map.len())));
+    }
+    let mut classes = vec![String::new(); map.iter().map(|(_, number)| number + 1).max().unwrap_or(0)];
+    map.iter().rev().for_each(|(name, number)| classes[*number].clone_from(name));
+    let numbers: BTreeMap<String, usize> = map.iter().cloned().collect();
+    let unmapped = found.iter().filter(|name| !numbers.contains_key(**name));
+    warnings
+        .extend(unmapped.map(|name| format!("left out the class `{name}`, which is not among the recipe's `classes`")));
+    Ok((classes, numbers))
+}
+
+/// A class, some of its files, and their weight together.
+type Wanted<'a> = (&'a str, Vec<&'a Recording>, f64);
+
+/// What a group of events asks for, whatever the split.
+fn wanted<'a>(group: &EventPlan, sounds: &'a Collection, numbers: &BTreeMap<String, usize>) -> Result<Vec<Wanted<'a>>> {
+    let is_allowed = |class: &str| !group.is_labelled || numbers.contains_key(class);
+    let classes =
+        || sounds.classes.iter().filter(|(class, _)| is_allowed(class)).map(|(class, files)| (class.as_str(), files));
+    let class_named = |name: &str| {
+        classes().find(|&(class, files)| class == name && !files.is_empty()).ok_or_else(|| {
+            let known: Vec<&str> = classes().map(|(class, _)| class).filter(|&class| class != name).collect();
+            unusable(
+                &group.source,
+                format!("there is no class `{name}` with usable sounds here; {}", advice(name, &known)),
+            )
+        })
+    };
+    if classes().next().is_none() {
+        return Err(unusable(&group.source, "none of its folders is named among the recipe's `classes`"));
+    }
+    group.class_weights.keys().try_for_each(|name| class_named(name).map(drop))?;
+    match (&group.file, &group.class) {
+        (Some(Choice(files)), _) => {
+            let file_named = |(file, weight): &(std::path::PathBuf, f64)| {
+                let path = group.source.join(file);
+                let find = |(class, files): (&'a str, &'a Vec<Recording>)| {
+                    files.iter().find(|sound| sound.path == path).map(|sound| (class, vec![sound], *weight))
+                };
+                classes().find_map(find).ok_or_else(|| unusable(&path, "this is not among the folder's usable sounds"))
+            };
+            files.iter().map(file_named).collect()
+        }
+        (None, Some(Choice(names))) => {
+            let of_name = |(name, weight): &(String, f64)| {
+                class_named(name).map(|(class, files)| (class, files.iter().collect(), *weight))
+            };
+            names.iter().map(of_name).collect()
+        }
+        (None, None) => {
+            let weight = |class: &str| group.class_weights.get(class).copied().unwrap_or(1.0);
+            let wanted: Vec<_> = classes()
+                .map(|(class, files)| (class, files.iter().collect(), weight(class)))
+                .filter(|wanted| wanted.2 > 0.0)
+                .collect();
+            if wanted.is_empty() {
+                Err(unusable(&group.source, "`class_weights` leaves no class any weight"))
+            } else {
+                Ok(wanted)
+            }
+        }
+    }
+}
+
+fn pool(wanted: &[Wanted], split: usize, name: &str, source: &Path, warnings: &mut Vec<String>) -> Result<Pool> {
+    let mut classes = Vec::new();
+    for &(class, ref files, weight) in wanted {
+        let own: Vec<Recording> = files.iter().copied().filter(|sound| sound.split == Some(split)).cloned().collect();
+        if own.is_empty() {
+            warnings.push(format!("the class `{class}` has too few usable recordings to appear in `{name}`"));
+        } else {
+            classes.push(((class.to_owned(), own), weight));
+        }
+    }
+    Choice::of(classes).ok_or_else(|| too_few(source, name))
+}
+
+/// A recording keeps its channels if it has more than two, or as many as a microphone of the scene.
+fn backing(recording: &Recording, layer: &LayerPlan, recipe: &Recipe, mics: &[Mic]) -> Result<Backing> {
+    let (count, refuse) = (recording.channel_count, |problem: String| unusable(&recording.path, problem));
+    let alike: Vec<&Mic> = mics.iter().filter(|mic| mic.channel_count() == count).collect();
+    let has_own_channels = count > 2 || count == 2 && alike.len() == 1 && mics.len() == 1;
+    let spread = layer.spread.unwrap_or(if has_own_channels { Spread::Channels } else { Spread::Diffuse });
+    if spread != Spread::Channels {
+        return Ok(Backing { recording: recording.clone(), spread, mic: None });
+    }
+    let mic = match (&layer.mic, &alike[..]) {
+        (Some(name), _) => Mic::open(name, &recipe.folder)?,
+        (None, &[only]) => only.clone(),
+        _ => {
+            let advice =
+                "say under [background] what recorded it, as in `mic = \"foa\"`, or give `spread = \"diffuse\"`";
+            return Err(refuse(format!("it has {count} channels; {advice}")));
+        }
+    };
+    if mic.channel_count() != count {
+        return Err(refuse(format!("it has {count} channels, and `{}` has {}", mic.name(), mic.channel_count())));
+    }
+    // The least rate makes the check cheap.
+    let rate = *panaural_spatial::RATES.start();
+    mics.iter()
+        .try_for_each(|to| Conversion::new(&mic, to, rate).map(drop).map_err(|error| refuse(error.to_string())))?;
+    Ok(Backing { recording: recording.clone(), spread, mic: Some(mic.name().into()) })
+}

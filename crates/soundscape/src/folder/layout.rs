@@ -1,0 +1,103 @@
+//! Which files a scene has, and where.
+
+use std::path::{Path, PathBuf};
+
+use panaural_signal::SampleFormat;
+
+use super::claim::Claim;
+use crate::error::impossible;
+use crate::labels::{Year, scene_csv};
+use crate::{Mic, Result, Scene, Soundscape, picture_svg};
+
+pub const CLASSES_FILE: &str = "classes.csv";
+pub const SUMMARY_FILE: &str = "summary.json";
+pub const RECORDS_FOLDER: &str = "records";
+/// For stereo that is recorded beside other formats.
+const STEREO_LABELS_FOLDER: &str = "metadata_stereo_dev";
+
+/// Its paths are relative to the data set's folder.
+pub struct Layout<'a> {
+    pub name: &'a str,
+    pub split: &'a str,
+    pub mics: &'a [String],
+    pub year: Year,
+    pub has_picture: bool,
+}
+
+impl<'a> Layout<'a> {
+    pub fn of(scene: &'a Scene, has_picture: bool) -> Self {
+        Self { name: &scene.name, split: &scene.split, mics: &scene.mics, year: scene.labels, has_picture }
+    }
+
+    fn place(&self, top: impl AsRef<Path>, extension: &str) -> PathBuf {
+        top.as_ref().join(format!("dev-{}-synth", self.split)).join(self.name).with_extension(extension)
+    }
+
+    fn audio(&self) -> impl Iterator<Item = PathBuf> {
+        self.mics.iter().map(|mic| self.place(Mic::folder_for(mic), "wav"))
+    }
+
+    fn labels(&self) -> impl Iterator<Item = (PathBuf, Year)> {
+        let has_stereo_too = self.year != Year::Y2025 && self.mics.iter().any(|mic| Mic::is_stereo_name(mic));
+        let folders =
+            [Some(("metadata_dev", self.year)), has_stereo_too.then_some((STEREO_LABELS_FOLDER, Year::Y2025))];
+        folders.into_iter().flatten().map(|(top, year)| (self.place(top, "csv"), year))
+    }
+
+    fn record(&self) -> PathBuf {
+        self.place(RECORDS_FOLDER, "json")
+    }
+
+    pub fn picture(&self) -> Option<PathBuf> {
+        self.has_picture.then(|| self.place("pictures", "svg"))
+    }
+
+    pub fn is_complete(&self, folder: &Path) -> bool {
+        let mut all =
+            self.audio().chain(self.labels().map(|(path, _)| path)).chain(self.picture()).chain([self.record()]);
+        all.all(|place| folder.join(place).is_file())
+    }
+}
+
+/// The record comes last, so a scene that has one is whole.
+pub fn write(soundscape: &Soundscape, has_picture: bool, claim: &Claim) -> Result<()> {
+    let Soundscape { scene, mixes, labels, stems, .. } = soundscape;
+    let layout = Layout::of(scene, has_picture);
+    for (mic, stems) in scene.mics.iter().zip(stems) {
+        let folder = layout.place(Path::new("stems_dev").join(Mic::folder_for(mic)), "");
+        for (index, stem) in stems.iter().enumerate() {
+            let name = index.checked_sub(1).map_or("background.wav".into(), |source| format!("source{source:02}.wav"));
+            // A stem can pass full scale where the mix does not, and dither would not sum.
+            claim.publish(&folder.join(name), |draft| {
+                Ok(stem.padded(scene.length()).write_wav(draft, SampleFormat::Float32)?)
+            })?;
+        }
+    }
+    for (place, mix) in layout.audio().zip(mixes) {
+        claim.publish(&place, |draft| Ok(mix.write_wav(draft, scene.sample_format.into())?))?;
+    }
+    for (place, year) in layout.labels() {
+        claim.publish_text(&place, &scene_csv(scene, labels, year))?;
+    }
+    if let Some(place) = layout.picture() {
+        claim.publish_text(&place, &picture_svg(soundscape))?;
+    }
+    claim.publish_text(&layout.record(), &json(scene)?)
+}
+
+/// Indented, but with each list of numbers on one line.
+pub fn json(value: &impl serde::Serialize) -> Result<String> {
+    let pretty =
+        serde_json::to_string_pretty(value).map_err(|error| impossible(format!("cannot write a record: {error}")))?;
+    let (mut text, mut follows_number) = (String::new(), false);
+    for line in pretty.lines() {
+        let is_number = line.trim_start().starts_with(|first: char| first.is_ascii_digit() || first == '-');
+        match (is_number, follows_number) {
+            (false, false) if !text.is_empty() => text.extend(["\n", line]),
+            (true, true) => text.extend([" ", line.trim_start()]),
+            _ => text.push_str(line.trim_start()),
+        }
+        follows_number = is_number;
+    }
+    Ok(text + "\n")
+}

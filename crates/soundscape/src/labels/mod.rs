@@ -1,0 +1,150 @@
+//! Labels, and the CSV files of each year's DCASE challenge.
+
+mod read;
+
+use glam::Vec3;
+use panaural_spatial::sphere::direction;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::read::Table;
+pub use self::read::{Layout, read_labels};
+use crate::Scene;
+
+/// The frame of every year but 2019.
+pub const FRAME_S: f64 = 0.1;
+pub(crate) const MOST_CLASSES: usize = 10_000;
+/// Half of the width of the 2025 videos' view.
+const ONSCREEN_DEG: f32 = 50.0;
+
+/// A year's format of labels. Years that share one are the same value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "u16", into = "u16")]
+pub enum Year {
+    Y2019 = 2019,
+    /// From 2020.
+    Y2022 = 2022,
+    /// From 2023.
+    #[default]
+    Y2024 = 2024,
+    Y2025 = 2025,
+}
+
+impl TryFrom<u16> for Year {
+    type Error = &'static str;
+
+    fn try_from(year: u16) -> Result<Self, Self::Error> {
+        match year {
+            2019 => Ok(Self::Y2019),
+            2020..=2022 => Ok(Self::Y2022),
+            2023 | 2024 => Ok(Self::Y2024),
+            2025 => Ok(Self::Y2025),
+            _ => Err("the years of labels are 2019 to 2025"),
+        }
+    }
+}
+
+impl From<Year> for u16 {
+    fn from(year: Year) -> Self {
+        year as u16
+    }
+}
+
+impl Year {
+    pub fn frame_s(self) -> f64 {
+        if self == Self::Y2019 { 0.02 } else { FRAME_S }
+    }
+}
+
+/// One sound in one frame, in the array's frame of reference.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Label {
+    pub frame: usize,
+    pub class: usize,
+    pub source: usize,
+    /// +90 is on the left.
+    pub azimuth_deg: f32,
+    pub elevation_deg: f32,
+    pub distance_m: Option<f32>,
+    /// Whether it lies in the 100° that a camera facing ahead would see.
+    pub onscreen: bool,
+}
+
+impl Label {
+    pub fn new(frame: usize, class: usize, source: usize, point_in_array: Vec3) -> Self {
+        let distance_m = Some(point_in_array.length());
+        let label = Self { frame, class, source, azimuth_deg: 0.0, elevation_deg: 0.0, distance_m, onscreen: false };
+        let label = label.toward(point_in_array);
+        Self { onscreen: label.azimuth_deg.abs().round() <= ONSCREEN_DEG, ..label }
+    }
+
+    pub fn direction(&self) -> Vec3 {
+        direction(self.azimuth_deg, self.elevation_deg)
+    }
+
+    /// The same label in another direction, of any length.
+    pub fn toward(self, direction: Vec3) -> Self {
+        let (azimuth, elevation) = (direction.y.atan2(direction.x), direction.z.atan2(direction.truncate().length()));
+        Self { azimuth_deg: azimuth.to_degrees(), elevation_deg: elevation.to_degrees(), ..self }
+    }
+
+    fn whole_degrees(&self) -> [i32; 2] {
+        [self.azimuth_deg, self.elevation_deg].map(|angle| angle.round() as i32)
+    }
+}
+
+/// The CSV file of a scene's labels, which may be in another year's format than the scene's own if that is 2025.
+pub fn scene_csv(scene: &Scene, labels: &[Label], year: Year) -> String {
+    match year {
+        Year::Y2019 => by_event(scene, labels),
+        _ => by_frame(labels, year),
+    }
+}
+
+/// The file of any year from 2020.
+pub(crate) fn by_frame(labels: &[Label], year: Year) -> String {
+    let header = if year == Year::Y2025 { "frame,class,source,azimuth,distance,onscreen\n" } else { "" };
+    let has_distances = year == Year::Y2024 && labels.iter().any(|label| label.distance_m.is_some());
+    let row = |label: &Label| {
+        let (Label { frame, class, source, .. }, [azimuth, elevation]) = (label, label.whole_degrees());
+        let centimetres = (100.0 * label.distance_m.unwrap_or(0.0)).round();
+        match year {
+            Year::Y2025 => {
+                let folded = if azimuth.abs() > 90 { 180 * azimuth.signum() - azimuth } else { azimuth };
+                format!("{frame},{class},{source},{folded},{centimetres},{}\n", u8::from(label.onscreen))
+            }
+            _ if has_distances => format!("{frame},{class},{source},{azimuth},{elevation},{centimetres}\n"),
+            _ => format!("{frame},{class},{source},{azimuth},{elevation}\n"),
+        }
+    };
+    std::iter::once(header.to_owned()).chain(labels.iter().map(row)).collect()
+}
+
+/// One row for each stretch in which an event sounds.
+fn by_event(scene: &Scene, labels: &[Label]) -> String {
+    let mut rows = Vec::new();
+    for (source, event) in scene.events.iter().enumerate() {
+        let Some(label) = labels.iter().find(|label| label.source == source) else { continue };
+        let [azimuth, elevation] = label.whole_degrees().map(|angle| angle.to_string());
+        for run in event.runs() {
+            let [start, end] =
+                [run.start, run.end].map(|frame| format!("{:.2}", frame as f64 * scene.labels.frame_s()));
+            let distance = format!("{:.2}", label.distance_m.unwrap_or(0.0));
+            rows.push((
+                run.start,
+                [event.class_name.clone(), start, end, elevation.clone(), azimuth.clone(), distance],
+            ));
+        }
+    }
+    rows.sort_by_key(|&(frame, _)| frame);
+    let header = ["sound_event_recording", "start_time", "end_time", "ele", "azi", "dist"];
+    quoted_csv(header, rows.into_iter().map(|(_, row)| row))
+}
+
+/// For rows that hold users' names.
+pub(crate) fn quoted_csv<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for row in std::iter::once(header.map(str::to_owned)).chain(rows) {
+        writer.write_record(row).expect("memory takes rows of one length");
+    }
+    String::from_utf8_lossy(&writer.into_inner().expect("memory takes all that is written")).into_owned()
+}

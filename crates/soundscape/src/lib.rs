@@ -1,0 +1,44 @@
+//! Labelled soundscapes for sound event localisation and detection, their augmentation and their scores.
+//!
+//! A [`Recipe`] says what may be drawn. A [`Dataset`] draws scene N from it and renders it, on any thread and in any
+//! order. Every drawn value is in the [`Scene`], from which [`remake`] renders the same sound again.
+//!
+//! ```no_run
+//! use panaural_soundscape::{Dataset, Recipe};
+//!
+//! let dataset = Dataset::open(Recipe::read("recipe.toml")?, &|_, _| {})?;
+//! let soundscape = dataset.render(617)?;
+//! println!("{} channels, {} labels", soundscape.mixes[0].channel_count(), soundscape.labels.len());
+//! # Ok::<(), panaural_soundscape::Error>(())
+//! ```
+
+pub mod augment;
+mod dataset;
+mod draw;
+mod dsp;
+mod error;
+mod files;
+pub mod folder;
+pub mod labels;
+mod mic;
+mod picture;
+mod recipe;
+mod render;
+pub mod scene;
+pub mod score;
+mod sounds;
+mod splits;
+mod venue;
+
+pub use dataset::{Dataset, remake};
+pub use error::Error;
+pub use mic::Mic;
+pub use picture::picture_svg;
+pub use recipe::Recipe;
+pub use render::{Soundscape, Stem};
+pub use scene::Scene;
+
+/// Hears of long work: the name of the stage, and the share of it that is done, from 0 to 1.
+pub type Progress<'a> = &'a (dyn Fn(&str, f32) + Sync);
+
+type Result<T, E = Error> = std::result::Result<T, E>;

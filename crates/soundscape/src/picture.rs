@@ -1,0 +1,198 @@
+//! A scene at a glance, as SVG: the room from above, and the level, the classes and the directions over time.
+
+use std::fmt::{self, Write};
+
+use glam::{Vec2, Vec3, vec2};
+
+use crate::dsp::{energy, samples};
+use crate::labels::Label;
+use crate::scene::Event;
+use crate::{Scene, Soundscape};
+
+const SIZE: Vec2 = vec2(1280.0, 640.0);
+const PLAN: Panel = Panel { corner: vec2(30.0, 70.0), size: vec2(440.0, 520.0) };
+const PLOT_LEFT: f32 = 640.0;
+const PLOT_WIDTH: f32 = 610.0;
+const LEVEL_RANGE_DB: f32 = 80.0;
+const GREY: &str = "#888888";
+#[rustfmt::skip]
+const COLOURS: [&str; 13] = [
+    "#1f5fbf", "#e06c00", "#1a9650", "#d1262b", "#8250c4", "#8a5a3c", "#e04fb0", "#9a9a00", "#00a5b8", "#12305e",
+    "#f2a900", "#64c03c", "#7a0c45",
+];
+
+#[derive(Clone, Copy)]
+struct Panel {
+    corner: Vec2,
+    size: Vec2,
+}
+
+/// A panel with time along it.
+struct Plot {
+    panel: Panel,
+    duration_s: f32,
+    /// The values at its bottom and its top.
+    range: [f32; 2],
+}
+
+pub fn picture_svg(soundscape: &Soundscape) -> String {
+    let scene = &soundscape.scene;
+    let svg = fmt::from_fn(|out| {
+        let Vec2 { x: width, y: height } = SIZE;
+        write!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" "#)?;
+        writeln!(out, r#"viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12" stroke="none">"#)?;
+        writeln!(out, r#"<rect width="{width}" height="{height}" fill="white"/>"#)?;
+        let title =
+            format!("{} ({}): {} events in {} s", scene.name, scene.split, scene.events.len(), scene.duration_s);
+        text(out, vec2(30.0, 30.0), "start", "black", &title)?;
+        plan(out, soundscape)?;
+        level(out, soundscape)?;
+        classes(out, scene)?;
+        angles(out, soundscape, "azimuth °", [330.0, 140.0], 180.0, |label| label.azimuth_deg)?;
+        angles(out, soundscape, "elevation °", [500.0, 90.0], 90.0, |label| label.elevation_deg)?;
+        writeln!(out, "</svg>")
+    });
+    svg.to_string()
+}
+
+fn colour(class: Option<usize>) -> &'static str {
+    class.map_or(GREY, |class| COLOURS[class % COLOURS.len()])
+}
+
+fn plan(out: &mut impl Write, Soundscape { scene, outline, .. }: &Soundscape) -> fmt::Result {
+    let sounds = scene.tracks().flat_map(|track| track.positions()).chain([scene.array.position]).map(Vec3::truncate);
+    let all = outline.iter().flatten().copied().chain(sounds);
+    let (min, max) = all.fold((Vec2::MAX, Vec2::MIN), |(min, max), point| (min.min(point), max.max(point)));
+    let px_per_m = (PLAN.size / (max - min).max(Vec2::ONE)).min_element();
+    let at = |point: Vec2| PLAN.corner + PLAN.size / 2.0 + (point - (min + max) / 2.0) * vec2(px_per_m, -px_per_m);
+    for &[from, to] in outline {
+        if from == to { dot(out, at(from), 2.0, "#bbbbbb")? } else { line(out, [at(from), at(to)], "#555555", 1.5)? }
+    }
+    for (source, Event { class, track, .. }) in scene.events.iter().enumerate() {
+        line(out, track.positions().map(|point| at(point.truncate())), colour(*class), 2.0)?;
+        let start = at(track.position(0).truncate());
+        dot(out, start, 4.5, colour(*class))?;
+        text(out, start + vec2(7.0, -5.0), "start", colour(*class), &source.to_string())?;
+    }
+    let (array, ahead) = (at(scene.array.position.truncate()), scene.array.world_from_array() * Vec3::X);
+    line(out, [array, array + 24.0 * vec2(ahead.x, -ahead.y)], "black", 3.0)?;
+    dot(out, array, 7.0, "black")?;
+    let foot = PLAN.corner + vec2(0.0, PLAN.size.y + 25.0);
+    let bar_m = 10f32.powf((120.0 / px_per_m).log10().floor());
+    line(out, [foot, foot + vec2(bar_m * px_per_m, 0.0)], "black", 2.0)?;
+    let caption = format!("{bar_m} m. From above, +x to the right; black is the array.");
+    text(out, foot + vec2(bar_m * px_per_m + 8.0, 4.0), "start", "black", &caption)
+}
+
+fn level(out: &mut impl Write, Soundscape { scene, mixes, .. }: &Soundscape) -> fmt::Result {
+    let plot = Plot::draw(out, scene, "level of the first channel, dBFS", [70.0, 70.0], [-LEVEL_RANGE_DB, 0.0])?;
+    plot.ticks(out, [-LEVEL_RANGE_DB, -LEVEL_RANGE_DB / 2.0, 0.0])?;
+    let step_s = scene.duration_s / f64::from(PLOT_WIDTH);
+    let blocks = mixes[0].channel(0).chunks(samples(step_s, scene.sample_rate).max(1));
+    let count = blocks.len() as f32;
+    let point = |(index, block): (usize, &[f32])| {
+        let level_db = 10.0 * (energy(block) / block.len() as f64).log10() as f32;
+        plot.at(plot.duration_s * (index as f32 + 0.5) / count, level_db.max(-LEVEL_RANGE_DB))
+    };
+    line(out, blocks.enumerate().map(point), "black", 1.0)
+}
+
+/// One row for each class: a thin line while an event lasts, and a thick one where it is labelled.
+fn classes(out: &mut impl Write, scene: &Scene) -> fmt::Result {
+    let key = |event: &Event| (event.class.is_none(), event.class, event.class_name.clone());
+    let mut rows: Vec<_> = scene.events.iter().map(key).collect();
+    rows.sort();
+    rows.dedup();
+    let plot =
+        Plot::draw(out, scene, "events, with their source numbers", [170.0, 130.0], [rows.len().max(1) as f32, 0.0])?;
+    let thickness = (0.5 * plot.panel.size.y / rows.len() as f32).min(8.0);
+    for (row, (_, class, name)) in rows.iter().enumerate() {
+        let name: String = name.chars().take(22).collect();
+        text(out, plot.at(0.0, row as f32 + 0.5) + vec2(-6.0, 4.0), "end", colour(*class), &name)?;
+    }
+    for (source, event) in scene.events.iter().enumerate() {
+        let row = rows.partition_point(|row| *row < key(event)) as f32 + 0.5;
+        let span = |times: [f64; 2]| times.map(|time_s| plot.at(time_s as f32, row));
+        let whole = span([event.start_s, event.start_s + event.length_s]);
+        line(out, whole, colour(event.class), 1.0)?;
+        for run in &event.frames {
+            line(out, span(run.map(|frame| frame as f64 * scene.labels.frame_s())), colour(event.class), thickness)?;
+        }
+        text(out, whole[1] + vec2(3.0, 4.0), "start", "black", &source.to_string())?;
+    }
+    Ok(())
+}
+
+fn angles(
+    out: &mut impl Write,
+    soundscape: &Soundscape,
+    title: &str,
+    place: [f32; 2],
+    most: f32,
+    angle: fn(&Label) -> f32,
+) -> fmt::Result {
+    let plot = Plot::draw(out, &soundscape.scene, title, place, [-most, most])?;
+    plot.ticks(out, [-most, -most / 2.0, 0.0, most / 2.0, most])?;
+    let frame_s = soundscape.scene.labels.frame_s() as f32;
+    let mark = |label: &Label| {
+        dot(out, plot.at((label.frame as f32 + 0.5) * frame_s, angle(label)), 1.5, colour(Some(label.class)))
+    };
+    soundscape.labels.iter().try_for_each(mark)
+}
+
+impl Plot {
+    /// Draws the frame and the times. `place` is its top and its height.
+    fn draw(
+        out: &mut impl Write,
+        scene: &Scene,
+        title: &str,
+        [top, height]: [f32; 2],
+        range: [f32; 2],
+    ) -> Result<Self, fmt::Error> {
+        let panel = Panel { corner: vec2(PLOT_LEFT, top), size: vec2(PLOT_WIDTH, height) };
+        let plot = Self { panel, duration_s: scene.duration_s as f32, range };
+        text(out, panel.corner - vec2(0.0, 6.0), "start", "black", title)?;
+        for time_s in (0..=5).map(|step| plot.duration_s * step as f32 / 5.0) {
+            line(out, range.map(|value| plot.at(time_s, value)), "#dddddd", 1.0)?;
+            if top + height > SIZE.y - 60.0 {
+                text(
+                    out,
+                    plot.at(time_s, range[0]) + vec2(0.0, 18.0),
+                    "middle",
+                    "black",
+                    &format!("{} s", (100.0 * time_s).round() / 100.0),
+                )?;
+            }
+        }
+        Ok(plot)
+    }
+
+    fn ticks(&self, out: &mut impl Write, values: impl IntoIterator<Item = f32>) -> fmt::Result {
+        values.into_iter().try_for_each(|value| {
+            line(out, [self.at(0.0, value), self.at(self.duration_s, value)], "#dddddd", 1.0)?;
+            text(out, self.at(0.0, value) + vec2(-6.0, 4.0), "end", "black", &value.to_string())
+        })
+    }
+
+    fn at(&self, time_s: f32, value: f32) -> Vec2 {
+        let [bottom, top] = self.range;
+        self.panel.corner + self.panel.size * vec2(time_s / self.duration_s, (top - value) / (top - bottom))
+    }
+}
+
+fn line(out: &mut impl Write, points: impl IntoIterator<Item = Vec2>, colour: &str, width: f32) -> fmt::Result {
+    let points: Vec<String> = points.into_iter().map(|Vec2 { x, y }| format!("{x:.1},{y:.1}")).collect();
+    if points.len() < 2 {
+        return Ok(());
+    }
+    writeln!(out, r#"<polyline points="{}" fill="none" stroke="{colour}" stroke-width="{width}"/>"#, points.join(" "))
+}
+
+fn dot(out: &mut impl Write, Vec2 { x, y }: Vec2, radius: f32, colour: &str) -> fmt::Result {
+    writeln!(out, r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius}" fill="{colour}"/>"#)
+}
+
+fn text(out: &mut impl Write, Vec2 { x, y }: Vec2, anchor: &str, colour: &str, words: &str) -> fmt::Result {
+    let words = words.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace(char::is_control, " ");
+    writeln!(out, r#"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}" fill="{colour}">{words}</text>"#)
+}

@@ -1,0 +1,166 @@
+//! The recipe: what the scenes of a data set are drawn from.
+
+mod events;
+mod quantity;
+mod rooms;
+mod settings;
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use panaural_room::document::{Dialect, Fault, Fields, Node};
+
+pub(crate) use self::events::{EventPlan, Whereabouts};
+pub(crate) use self::quantity::{Choice, Quantity, standard_normal};
+use self::quantity::{number, whole_number};
+pub(crate) use self::rooms::{RoomKind, RoomPlan, SHAPES, SIZES};
+pub(crate) use self::settings::{ArrayPlan, LayerPlan, SplitPlan};
+use crate::error::{unreadable, unusable};
+use crate::labels::Year;
+use crate::scene::{Encoding, FORMAT, limits};
+use crate::{Mic, Result, files};
+
+const DIALECT: Dialect = Dialect { name: "a recipe", format: FORMAT, home_of };
+const MOST_SCENES: f64 = 1e6;
+/// Larger whole numbers do not survive the trip through a double.
+const LARGEST_SEED: f64 = 9e15;
+#[rustfmt::skip]
+const TOP_VALUES: [&str; 16] = [
+    "format", "scenes", "duration_s", "sample_rate", "sample_format", "mic", "hrtf", "labels", "seed", "max_overlap",
+    "min_gap_s", "activity_db", "stems", "rooms", "classes", "splits",
+];
+const TOP_TABLES: [&str; 3] = ["array", "background", "events"];
+
+/// A recipe whose keys and values have been checked. No file that it names has been opened, but the microphones'.
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    /// Paths are relative to this, which is absolute.
+    pub(crate) folder: PathBuf,
+    pub(crate) scenes: usize,
+    pub(crate) plan: Plan,
+}
+
+/// All that decides how scene N sounds.
+#[derive(Clone, Debug)]
+pub(crate) struct Plan {
+    pub duration_s: Quantity,
+    pub sample_rate: u32,
+    pub sample_format: Encoding,
+    pub mics: Vec<String>,
+    pub hrtf: Option<PathBuf>,
+    pub labels: Year,
+    pub seed: u64,
+    pub max_overlap: Quantity,
+    pub min_gap_s: Quantity,
+    pub activity_db: f64,
+    pub stems: bool,
+    pub rooms: Vec<RoomPlan>,
+    /// Folder names and their class numbers. `None` numbers the folders in sorted order.
+    pub classes: Option<Vec<(String, usize)>>,
+    pub splits: Vec<SplitPlan>,
+    pub array: ArrayPlan,
+    pub background: Vec<LayerPlan>,
+    pub events: Vec<EventPlan>,
+}
+
+impl Recipe {
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        if path.is_dir() {
+            return Err(unusable(path, "this is a folder; give the recipe's TOML file"));
+        }
+        Self::parse(&files::read_text(path)?, path)
+    }
+
+    /// Reads the text of a recipe as though it lay at `path`.
+    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+        let beside = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = beside.canonicalize().map_err(unreadable(beside))?;
+        let read = |root: Node| {
+            let file = root.fields(&[&TOP_VALUES[..], &TOP_TABLES].concat())?;
+            let scenes = file.optional("scenes", |node| whole_number(node, 1.0..=MOST_SCENES))?.unwrap_or(1);
+            Ok((scenes as usize, Plan::read(&file, &folder)?))
+        };
+        let (scenes, plan) = DIALECT.read(text, path, read)?;
+        Ok(Self { folder, scenes, plan })
+    }
+}
+
+impl Plan {
+    fn read(file: &Fields, folder: &Path) -> Result<Self, Fault> {
+        let mics = file.optional("mic", |node| settings::mics(node, folder))?.unwrap_or(vec!["foa".into()]);
+        let labels = settings::year(file, &mics)?;
+        let splits = file.optional("splits", settings::splits)?.unwrap_or(vec![SplitPlan::whole()]);
+        let no_rooms = || file.node.fault("a recipe needs rooms, as in `rooms = [{ staged = true }]`");
+        let rate = |node| whole_number(node, limits::SAMPLE_RATE);
+        let usual_rate = if labels == Year::Y2019 { 48_000 } else { 24_000 };
+        let usual_duration_s = if labels == Year::Y2025 { 5.0 } else { 60.0 };
+        if let Some(hrtf) = file.get("hrtf").filter(|_| !mics.iter().any(|mic| mic.eq_ignore_ascii_case("binaural"))) {
+            return Err(hrtf.fault("`hrtf` is for `mic = \"binaural\"`"));
+        }
+        let overlap = |node| Quantity::read_whole(node, 1.0..=100.0);
+        let encodings = [("int16", Encoding::Int16), ("int24", Encoding::Int24), ("float32", Encoding::Float32)];
+        Ok(Self {
+            duration_s: quantity_or(file, "duration_s", limits::DURATION_S, usual_duration_s)?,
+            sample_rate: file.optional("sample_rate", rate)?.unwrap_or(usual_rate) as u32,
+            sample_format: file.optional("sample_format", |node| node.choice(&encodings))?.unwrap_or_default(),
+            hrtf: file.optional("hrtf", Node::path)?,
+            seed: file.optional("seed", |node| whole_number(node, 0.0..=LARGEST_SEED))?.unwrap_or(0),
+            max_overlap: file.optional("max_overlap", overlap)?.unwrap_or(Quantity::Fixed(3.0)),
+            min_gap_s: quantity_or(file, "min_gap_s", limits::TIME_S, 0.0)?,
+            activity_db: file.optional("activity_db", |node| number(node, limits::ACTIVITY_DB))?.unwrap_or(30.0),
+            stems: file.optional("stems", Node::flag)?.unwrap_or(false),
+            rooms: rooms::read(file.get("rooms").ok_or_else(no_rooms)?, &splits, folder)?,
+            classes: file.optional("classes", settings::classes)?,
+            array: file.optional("array", ArrayPlan::read)?.unwrap_or_default(),
+            background: match file.get("background") {
+                Some(node) => one_or_many(node, |layer| LayerPlan::read(layer, folder))?,
+                None => vec![LayerPlan::default()],
+            },
+            events: file
+                .optional("events", |node| one_or_many(node, |events| EventPlan::read(events, labels)))?
+                .unwrap_or_default(),
+            mics,
+            labels,
+            splits,
+        })
+    }
+}
+
+fn quantity(fields: &Fields, key: &str, range: RangeInclusive<f64>) -> Result<Option<Quantity>, Fault> {
+    fields.optional(key, |node| Quantity::read(node, range))
+}
+
+fn quantity_or(fields: &Fields, key: &str, range: RangeInclusive<f64>, usual: f64) -> Result<Quantity, Fault> {
+    Ok(quantity(fields, key, range)?.unwrap_or(Quantity::Fixed(usual)))
+}
+
+fn triple(node: Node, range: RangeInclusive<f64>) -> Result<[Quantity; 3], Fault> {
+    let wrong = || node.expected("[x, y, z] in metres, each a number or a distribution");
+    let items = node.list().map_err(|_| wrong())?.into_iter().map(|item| Quantity::read(item, range.clone()));
+    items.collect::<Result<Vec<_>, _>>()?.try_into().map_err(|_| wrong())
+}
+
+fn one_or_many<T>(node: Node, read: impl Fn(Node) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
+    match if node.is_list() { node.list()? } else { vec![node] } {
+        items if items.is_empty() => Err(node.expected("at least one item, or be left out")),
+        items => items.into_iter().map(read).collect(),
+    }
+}
+
+/// The name of a microphone that exists.
+fn mic_name(node: Node, folder: &Path) -> Result<String, Fault> {
+    let name = node.path()?.to_string_lossy().into_owned();
+    Mic::open(&name, folder).map_err(|error| node.fault(error))?;
+    Ok(name)
+}
+
+fn home_of(key: &str) -> Option<&'static str> {
+    match key {
+        _ if TOP_VALUES.contains(&key) => Some("at the top of the recipe, above every [heading]"),
+        "count" | "snr_db" | "moving" => Some("under [[events]]"),
+        "level_db" => Some("under [background]"),
+        "shoebox" | "measured" | "staged" | "t30_s" => Some("in an item of `rooms`"),
+        _ => None,
+    }
+}

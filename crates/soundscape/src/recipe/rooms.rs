@@ -1,0 +1,113 @@
+//! The recipe's rooms.
+
+use std::path::{Path, PathBuf};
+
+use panaural_room::document::{Fault, Fields, Node};
+use panaural_room::{LONGEST_SIDE_M, Material};
+use panaural_staging::{Shape, Size};
+
+use super::quantity::{weight, whole_number};
+use super::{Choice, LARGEST_SEED, Quantity, SplitPlan, mic_name, one_or_many, quantity, triple};
+use crate::files;
+use crate::scene::limits;
+
+pub const SIZES: [(&str, Size); 4] =
+    [("small", Size::Small), ("ordinary", Size::Ordinary), ("large", Size::Large), ("hall", Size::Hall)];
+pub const SHAPES: [(&str, Shape); 3] = [("box", Shape::Box), ("l-shaped", Shape::LShaped), ("slanted", Shape::Slanted)];
+const KINDS: [&str; 4] = ["file", "shoebox", "staged", "measured"];
+const OF_BOXES: [&str; 3] = ["material", "absorption", "scattering"];
+const OF_STAGED: [&str; 3] = ["size", "shape", "seed"];
+/// An array and a source need this much space.
+const SHORTEST_SIDE_M: f64 = 1.0;
+
+#[derive(Clone, Debug)]
+pub struct RoomPlan {
+    pub kind: RoomKind,
+    pub t30_s: Option<Quantity>,
+    pub weight: f64,
+    /// The only split that may use it.
+    pub split: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub enum RoomKind {
+    File(PathBuf),
+    Shoebox {
+        size_m: [Quantity; 3],
+        material: Option<Choice<String>>,
+        absorption: Option<Quantity>,
+        scattering: Option<Quantity>,
+    },
+    Staged {
+        size: Option<Choice<&'static str>>,
+        shape: Option<Choice<&'static str>>,
+        seed: Option<u64>,
+    },
+    Measured {
+        path: PathBuf,
+        mic: Option<String>,
+    },
+}
+
+pub fn read(node: Node, splits: &[SplitPlan], folder: &Path) -> Result<Vec<RoomPlan>, Fault> {
+    let rooms = one_or_many(node, |item| RoomPlan::read(item, splits, folder))?;
+    if rooms.iter().any(|room| room.weight > 0.0) { Ok(rooms) } else { Err(node.fault("no room has any weight")) }
+}
+
+impl RoomPlan {
+    fn read(node: Node, splits: &[SplitPlan], folder: &Path) -> Result<Self, Fault> {
+        if node.is_text() {
+            let path = node.path()?;
+            let is_measured = files::has_extension(&path, &["sofa", "csv"]);
+            let kind = if is_measured { RoomKind::Measured { path, mic: None } } else { RoomKind::File(path) };
+            return Ok(Self { kind, t30_s: None, weight: 1.0, split: None });
+        }
+        let fields =
+            node.fields(&[&KINDS[..], &OF_BOXES, &OF_STAGED, &["mic", "t30_s", "weight", "split"]].concat())?;
+        let no_kind = || node.fault("a room needs one of `file`, `shoebox`, `staged` and `measured`");
+        let names: Vec<(&str, usize)> = splits.iter().map(|split| split.name.as_str()).zip(0..).collect();
+        Ok(Self {
+            kind: RoomKind::read(fields.one_of(&KINDS)?.ok_or_else(no_kind)?, &fields, folder)?,
+            t30_s: quantity(&fields, "t30_s", limits::T30_S)?,
+            weight: fields.optional("weight", weight)?.unwrap_or(1.0),
+            split: fields.optional("split", |node| node.choice(&names))?,
+        })
+    }
+}
+
+impl RoomKind {
+    fn read(kind: Node, fields: &Fields, folder: &Path) -> Result<Self, Fault> {
+        for (owner, keys) in [("shoebox", &OF_BOXES[..]), ("staged", &OF_STAGED), ("measured", &["mic"])] {
+            if kind.key != owner {
+                fields.forbid(keys, kind)?;
+            }
+        }
+        let name_among = |key, names: &[&'static str]| {
+            let choices: Vec<_> = names.iter().map(|&name| (name, name)).collect();
+            fields.optional(key, |node| Choice::read(node, |item| item.choice(&choices)))
+        };
+        let material = |item: Node| Ok(Material::built_in(item.text()?).map_err(|error| item.fault(error))?.name);
+        match kind.key {
+            "file" => kind.path().map(Self::File),
+            "shoebox" => {
+                fields.one_of(&["material", "absorption"])?;
+                Ok(Self::Shoebox {
+                    size_m: triple(kind, SHORTEST_SIDE_M..=f64::from(LONGEST_SIDE_M))?,
+                    material: fields.optional("material", |node| Choice::read(node, material))?,
+                    absorption: quantity(fields, "absorption", limits::ABSORPTION)?,
+                    scattering: quantity(fields, "scattering", limits::SHARE)?,
+                })
+            }
+            "staged" if kind.flag()? => Ok(Self::Staged {
+                size: name_among("size", &SIZES.map(|(name, _)| name))?,
+                shape: name_among("shape", &SHAPES.map(|(name, _)| name))?,
+                seed: fields.optional("seed", |node| whole_number(node, 0.0..=LARGEST_SEED))?,
+            }),
+            "staged" => Err(kind.expected("true")),
+            _ => {
+                fields.forbid(&["t30_s"], kind)?;
+                Ok(Self::Measured { path: kind.path()?, mic: fields.optional("mic", |node| mic_name(node, folder))? })
+            }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! The recipe's microphones, array, classes, splits and background.
+
+use std::path::{Path, PathBuf};
+
+use panaural_room::document::{Fault, Fields, Node};
+
+use super::quantity::{weight, whole_number};
+use super::{Choice, Quantity, mic_name, one_or_many, quantity_or, triple};
+use crate::Mic;
+use crate::labels::{MOST_CLASSES, Year};
+use crate::scene::{Colour, Spread, limits};
+
+/// The baseline reads a file's fold from one digit.
+const MOST_SPLITS: usize = 9;
+const USUAL_LEVEL_DB: f64 = -60.0;
+
+#[derive(Clone, Debug)]
+pub struct ArrayPlan {
+    pub position: Option<[Quantity; 3]>,
+    /// Yaw, pitch and roll.
+    pub angles_deg: [Quantity; 3],
+}
+
+#[derive(Clone, Debug)]
+pub struct SplitPlan {
+    pub name: String,
+    pub share: f64,
+    /// Patterns for the source files that belong to this split.
+    pub files: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct LayerPlan {
+    pub level_db: Quantity,
+    pub noise: Choice<Colour>,
+    /// A file or a folder of recordings, in place of the noise.
+    pub source: Option<PathBuf>,
+    /// `None` goes by the file's number of channels.
+    pub spread: Option<Spread>,
+    pub position: Option<[Quantity; 3]>,
+    /// What a multichannel recording was made with.
+    pub mic: Option<String>,
+}
+
+pub fn mics(node: Node, folder: &Path) -> Result<Vec<String>, Fault> {
+    let names = one_or_many(node, |item| mic_name(item, folder))?;
+    let mut folders: Vec<String> = names.iter().map(|name| Mic::folder_for(name)).collect();
+    folders.sort();
+    match folders.windows(2).find(|pair| pair[0] == pair[1]) {
+        Some(pair) => Err(node.fault(format!("two of these microphones would share the folder {}", pair[0]))),
+        None => Ok(names),
+    }
+}
+
+pub fn year(file: &Fields, mics: &[String]) -> Result<Year, Fault> {
+    let is_stereo = mics.iter().all(|name| Mic::is_stereo_name(name));
+    let Some(node) = file.get("labels") else { return Ok(if is_stereo { Year::Y2025 } else { Year::default() }) };
+    let year = Year::try_from(whole_number(node, 2019.0..=2025.0)? as u16).map_err(|why| node.fault(why))?;
+    match (year == Year::Y2025, is_stereo) {
+        (true, false) => Err(node.fault("the labels of 2025 are for `mic = \"stereo\"`, which always gets them")),
+        (false, true) => Err(node.fault("stereo cannot tell front from back or up from down; use `labels = 2025`")),
+        _ => Ok(year),
+    }
+}
+
+pub fn classes(node: Node) -> Result<Vec<(String, usize)>, Fault> {
+    let mut classes: Vec<(String, usize)> = Vec::new();
+    if node.is_table() {
+        for entry in node.entries()? {
+            classes.push((entry.key.into(), whole_number(entry, 0.0..=(MOST_CLASSES - 1) as f64)? as usize));
+        }
+        return Ok(classes);
+    }
+    for item in node.list()? {
+        let name = item.text()?;
+        if classes.iter().any(|(known, _)| known == name) {
+            return Err(item.fault(format!("the class `{name}` is listed twice")));
+        }
+        classes.push((name.into(), classes.len()));
+    }
+    if classes.len() > MOST_CLASSES {
+        Err(node.expected(&format!("at most {MOST_CLASSES} names")))
+    } else {
+        Ok(classes)
+    }
+}
+
+pub fn splits(node: Node) -> Result<Vec<SplitPlan>, Fault> {
+    let splits = node.entries()?.into_iter().map(SplitPlan::read).collect::<Result<Vec<_>, _>>()?;
+    if splits.is_empty() || splits.len() > MOST_SPLITS {
+        return Err(node.expected(&format!("1 to {MOST_SPLITS} names with their shares, as in `train = 0.8`")));
+    }
+    Ok(splits)
+}
+
+impl SplitPlan {
+    /// The one split of a recipe that names none.
+    pub fn whole() -> Self {
+        Self { name: "train".into(), share: 1.0, files: Vec::new() }
+    }
+
+    fn read(node: Node) -> Result<Self, Fault> {
+        if !crate::scene::is_plain_name(node.key) {
+            return Err(node.fault("a split's name becomes a folder's, so use only letters, digits, - and _"));
+        }
+        let (share, files) = if node.is_table() {
+            let fields = node.fields(&["share", "files"])?;
+            let patterns = fields.optional("files", |files| one_or_many(files, |item| Ok(item.text()?.to_owned())))?;
+            (weight(fields.require("share")?)?, patterns.unwrap_or_default())
+        } else {
+            (weight(node)?, Vec::new())
+        };
+        if share == 0.0 {
+            return Err(node.expected("a share above 0, or be left out"));
+        }
+        Ok(Self { name: node.key.into(), share, files })
+    }
+}
+
+impl Default for ArrayPlan {
+    fn default() -> Self {
+        Self { position: None, angles_deg: [0.0; 3].map(Quantity::Fixed) }
+    }
+}
+
+impl ArrayPlan {
+    pub fn read(node: Node) -> Result<Self, Fault> {
+        let fields = node.fields(&["position", "yaw_deg", "pitch_deg", "roll_deg"])?;
+        let angle = |key| quantity_or(&fields, key, limits::ANGLE_DEG, 0.0);
+        Ok(Self {
+            position: fields.optional("position", |node| triple(node, limits::COORDINATE_M))?,
+            angles_deg: [angle("yaw_deg")?, angle("pitch_deg")?, angle("roll_deg")?],
+        })
+    }
+}
+
+impl Default for LayerPlan {
+    fn default() -> Self {
+        let (level_db, noise) = (Quantity::Fixed(USUAL_LEVEL_DB), Choice(vec![(Colour::Pink, 1.0)]));
+        Self { level_db, noise, source: None, spread: None, position: None, mic: None }
+    }
+}
+
+impl LayerPlan {
+    pub fn read(node: Node, folder: &Path) -> Result<Self, Fault> {
+        let fields = node.fields(&["level_db", "noise", "folder", "file", "spread", "position", "mic"])?;
+        let source = fields.one_of(&["noise", "folder", "file"])?.filter(|source| source.key != "noise");
+        let detail = fields.one_of(&["position", "mic"])?;
+        if let (None, Some(stray)) = (source, detail.or(fields.get("spread"))) {
+            return Err(stray.fault(format!("`{}` is for recordings; name them with `folder` or `file`", stray.key)));
+        }
+        let spreads = [("diffuse", Spread::Diffuse), ("placed", Spread::Placed), ("channels", Spread::Channels)];
+        let asked = fields.optional("spread", |node| node.choice(&spreads))?;
+        let implied = detail.map(|detail| if detail.key == "mic" { Spread::Channels } else { Spread::Placed });
+        if let Some(detail) = detail.filter(|_| asked.is_some() && asked != implied) {
+            return Err(detail.fault(format!("`{}` does not go with this `spread`", detail.key)));
+        }
+        let colours =
+            [("white", Colour::White), ("pink", Colour::Pink), ("brown", Colour::Brown), ("none", Colour::None)];
+        let noise = fields.optional("noise", |node| Choice::read(node, |item| item.choice(&colours)))?;
+        Ok(Self {
+            level_db: quantity_or(&fields, "level_db", limits::LEVEL_DB, USUAL_LEVEL_DB)?,
+            noise: noise.unwrap_or(Self::default().noise),
+            source: source.map(Node::path).transpose()?,
+            spread: asked.or(implied),
+            position: fields.optional("position", |node| triple(node, limits::COORDINATE_M))?,
+            mic: fields.optional("mic", |node| mic_name(node, folder))?,
+        })
+    }
+}

@@ -1,0 +1,146 @@
+//! Finding the files to be scored, and telling what their columns mean.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::Options;
+use crate::error::{unreadable, unusable};
+use crate::folder::CLASSES_FILE;
+use crate::labels::{Label, Layout, Table};
+use crate::{Progress, Result, files};
+
+/// The parts of a network's vector lie within ±1, or a little beyond.
+const LONGEST_VECTOR: f64 = 2.0;
+/// Distances whose median is this many times the reference's are in another unit.
+const OTHER_UNIT: f32 = 20.0;
+const METRES_PER_CM: f32 = 0.01;
+
+pub struct Inputs {
+    /// Each file's reference and prediction.
+    pub files: Vec<[Vec<Label>; 2]>,
+    /// Of the classes, if the reference lists them.
+    pub names: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+impl Inputs {
+    pub fn read(predicted: &Path, reference: &Path, options: Options, progress: Progress) -> Result<Self> {
+        let mut warnings = Vec::new();
+        let pairs = pair_files(predicted, reference, options.as_baseline, &mut warnings)?;
+        let mut tables = Vec::new();
+        for (reference, predicted) in &pairs {
+            progress("reading the labels", tables.len() as f32 / pairs.len() as f32);
+            tables.push((Table::read(reference)?, predicted.as_deref().map(Table::read).transpose()?));
+        }
+        let layout = options
+            .layout
+            .map_or_else(|| layout_of(tables.iter().filter_map(|(_, table)| table.as_ref()), predicted), Ok)?;
+        let labels = |(reference, predicted): (Table, Option<Table>)| {
+            Ok([reference.reference()?, predicted.map_or(Ok(Vec::new()), |table| table.labels(layout, 1.0))?])
+        };
+        let mut files = tables.into_iter().map(labels).collect::<Result<Vec<_>>>()?;
+
+        if let [Some(true_m), Some(said_m)] = [0, 1].map(|side| median_distance(&files, side))
+            && said_m > OTHER_UNIT * true_m
+        {
+            warnings.push(format!("the predicted distances, with a median of {said_m}, are read as centimetres like the reference's; the challenge wants metres"));
+            let distances =
+                files.iter_mut().flat_map(|[_, predicted]| predicted).filter_map(|label| label.distance_m.as_mut());
+            distances.for_each(|distance| *distance *= METRES_PER_CM);
+        }
+        Ok(Self { files, names: class_names(&pairs[0].0)?, warnings })
+    }
+}
+
+/// By name. In a whole data set, they are those under its folder of labels.
+fn label_files(path: &Path) -> Result<BTreeMap<String, PathBuf>> {
+    if !path.metadata().map_err(unreadable(path))?.is_dir() {
+        return Ok(BTreeMap::from([(files::stem(path), path.to_owned())]));
+    }
+    let folder = ["metadata_dev", "metadata"]
+        .map(|name| path.join(name))
+        .into_iter()
+        .find(|folder| folder.is_dir())
+        .unwrap_or(path.to_owned());
+    let mut found = BTreeMap::new();
+    for file in files::below(&folder)?
+        .iter()
+        .filter(|file| files::has_extension(file, &["csv"]) && !file.ends_with(CLASSES_FILE))
+    {
+        if let Some(other) = found.insert(files::stem(file), folder.join(file)) {
+            return Err(unusable(
+                &other,
+                format!("{} has the same name; give the folder of one of them", file.display()),
+            ));
+        }
+    }
+    if found.is_empty() { Err(unusable(path, "there is no CSV file here")) } else { Ok(found) }
+}
+
+/// A reference with no prediction counts as missed if it lies beside ones that have one. Other folders are other splits.
+fn pair_files(
+    predicted: &Path,
+    reference: &Path,
+    skips_missing: bool,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<(PathBuf, Option<PathBuf>)>> {
+    let (predictions, mut references) = (label_files(predicted)?, label_files(reference)?);
+    if !predicted.is_dir() && !reference.is_dir() {
+        return Ok(vec![(reference.to_owned(), Some(predicted.to_owned()))]);
+    }
+    let mut pairs = Vec::new();
+    for (name, path) in predictions {
+        match references.remove(&name) {
+            Some(own) => pairs.push((own, Some(path))),
+            None if reference.is_dir() => {
+                return Err(unusable(&path, format!("{} has no file of this name", reference.display())));
+            }
+            None => {}
+        }
+    }
+    if pairs.is_empty() {
+        return Err(unusable(reference, format!("{} has no file of this name", predicted.display())));
+    }
+    let folders: BTreeSet<_> = pairs.iter().map(|(own, _)| own.parent().map(Path::to_owned)).collect();
+    references.retain(|_, path| predicted.is_dir() && folders.contains(&path.parent().map(Path::to_owned)));
+    if let Some(first) = references.keys().next() {
+        let fate = if skips_missing { "are skipped" } else { "count as missed" };
+        warnings.push(format!("references with no prediction {fate}: {} of them, the first {first}", references.len()));
+    }
+    pairs.extend(references.into_values().filter(|_| !skips_missing).map(|path| (path, None)));
+    Ok(pairs)
+}
+
+fn layout_of<'a>(tables: impl Iterator<Item = &'a Table> + Clone, path: &Path) -> Result<Layout> {
+    let cells = || tables.clone().flat_map(Table::ambiguous_cells);
+    if cells().next().is_none() || cells().flatten().any(|cell| cell.abs() > LONGEST_VECTOR) {
+        Ok(Layout::Polar)
+    } else if cells().any(|last| last[0].fract() != 0.0 || last[1].fract() != 0.0 || last[2] <= 0.0) {
+        Ok(Layout::Cartesian)
+    } else {
+        Err(unusable(
+            path,
+            "the last three columns could be x, y, z or azimuth, elevation, distance; say which with --columns",
+        ))
+    }
+}
+
+fn median_distance(files: &[[Vec<Label>; 2]], side: usize) -> Option<f32> {
+    let mut distances: Vec<f32> =
+        files.iter().flat_map(|file| &file[side]).filter_map(|label| label.distance_m).collect();
+    distances.sort_by(f32::total_cmp);
+    distances.get(distances.len() / 2).copied()
+}
+
+/// From the class map of the data set that a file of labels lies in, if one was written with it.
+fn class_names(labels: &Path) -> Result<Vec<String>> {
+    let labels = std::path::absolute(labels).map_err(unreadable(labels))?;
+    let Some(path) = labels.ancestors().nth(3).map(|root| root.join(CLASSES_FILE)).filter(|path| path.is_file()) else {
+        return Ok(Vec::new());
+    };
+    let text = files::read_text(&path)?;
+    let rows = csv::Reader::from_reader(text.as_bytes()).into_deserialize::<(usize, String)>();
+    let names =
+        rows.zip(0..).map(|(row, expected)| row.ok().filter(|&(class, _)| class == expected).map(|(_, name)| name));
+    Ok(names.collect::<Option<_>>().unwrap_or_default())
+}

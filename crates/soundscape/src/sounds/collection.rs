@@ -1,0 +1,132 @@
+//! A folder of sounds, looked through before anything is drawn from it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use panaural_signal::AudioReader;
+use rayon::prelude::*;
+
+use super::SILENT_POWER;
+use crate::error::{unreadable, unusable};
+use crate::{Progress, Result, files};
+
+const AUDIO_EXTENSIONS: [&str; 8] = ["wav", "flac", "ogg", "oga", "mp3", "m4a", "aif", "aiff"];
+
+/// What a folder is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Use {
+    Labelled,
+    Interfering,
+    Background,
+}
+
+#[derive(Clone, Debug)]
+pub struct Recording {
+    /// Relative to the recipe.
+    pub path: PathBuf,
+    pub checksum: String,
+    pub channel_count: usize,
+    /// Of a compressed event, only as far as its first sound.
+    pub duration_s: f64,
+    /// `None` while it has none, or if no split takes it.
+    pub split: Option<usize>,
+}
+
+#[derive(Debug)]
+pub struct Collection {
+    /// The file or the folder, relative to the recipe.
+    pub source: PathBuf,
+    pub classes: BTreeMap<String, Vec<Recording>>,
+    /// Each file that cannot serve, and why.
+    pub left_out: Vec<String>,
+}
+
+impl Collection {
+    /// Each subfolder is a class. Sounds that lie in none are a class named after their own folder.
+    pub fn survey(base: &Path, source: &Path, purpose: Use, progress: Progress) -> Result<Self> {
+        let root = base.join(source);
+        let real = root.canonicalize().map_err(unreadable(&root))?;
+        let home = if real.is_dir() { real.as_path() } else { real.parent().unwrap_or(&real) };
+        let home = home.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let mut collection = Self { source: source.to_owned(), classes: BTreeMap::new(), left_out: Vec::new() };
+        let candidates = match real.is_dir() {
+            true => collection.candidates(&files::below(&root)?, &home, purpose),
+            false => vec![(home, source.to_owned())],
+        };
+
+        let (done, stage) = (AtomicUsize::new(0), format!("checking {}", source.display()));
+        let examined = candidates.par_iter().map(|(_, path)| {
+            progress(&stage, done.fetch_add(1, Ordering::Relaxed) as f32 / candidates.len() as f32);
+            examine(base, path, purpose)
+        });
+        for ((class, _), outcome) in candidates.iter().zip(examined.collect::<Vec<_>>()) {
+            // A class keeps its number even if all its files are bad.
+            let recordings = collection.classes.entry(class.clone()).or_default();
+            match outcome {
+                Ok(recording) => recordings.push(recording),
+                Err(error) => collection.left_out.push(error.to_string()),
+            }
+        }
+        if collection.recordings().next().is_none() {
+            let reasons: String = collection.left_out.iter().take(10).map(|reason| format!("\n  {reason}")).collect();
+            return Err(unusable(&root, format!("there is no sound here that can be used{reasons}")));
+        }
+        Ok(collection)
+    }
+
+    /// Each file that should be a sound, with its class.
+    fn candidates(&mut self, found: &[PathBuf], home: &str, purpose: Use) -> Vec<(String, PathBuf)> {
+        let is_audio = |path: &PathBuf| files::has_extension(path, &AUDIO_EXTENSIONS);
+        let has_classes = found.iter().any(|path| is_audio(path) && files::top_folder(path).is_some());
+        let mut candidates = Vec::new();
+        for path in found {
+            let full = self.source.join(path);
+            match files::top_folder(path) {
+                Some(class) if has_classes => candidates.push((class, full)),
+                // Such as a licence or a list of the files.
+                _ if !is_audio(path) => {}
+                _ if has_classes && purpose == Use::Labelled => {
+                    self.left_out.push(format!("{}: it is in no class's folder", full.display()));
+                }
+                _ => candidates.push((home.to_owned(), full)),
+            }
+        }
+        candidates
+    }
+
+    pub fn recordings(&self) -> impl Iterator<Item = &Recording> {
+        self.classes.values().flatten()
+    }
+}
+
+/// Reads a file through. A compressed event holds no NaN and is slow to decode, so it is read only until it sounds.
+fn examine(base: &Path, path: &Path, purpose: Use) -> Result<Recording> {
+    let full = base.join(path);
+    if !full.is_file() || path.to_str().is_none() {
+        return Err(unusable(&full, "it is not a plain file with a name in Unicode"));
+    }
+    let may_stop = purpose != Use::Background && files::has_extension(path, &["flac", "ogg", "oga", "mp3", "m4a"]);
+    let (mut reader, mut length, mut has_sounded) = (AudioReader::open(&full)?, 0, false);
+    while !(may_stop && has_sounded)
+        && let Some(piece) = reader.next_piece()?
+    {
+        length += piece.frames();
+        has_sounded = has_sounded || piece.channels().iter().any(|channel| variance(channel) > SILENT_POWER);
+    }
+    if !has_sounded {
+        return Err(unusable(&full, "it is silent"));
+    }
+    Ok(Recording {
+        path: path.to_owned(),
+        checksum: files::checksum(&full)?,
+        channel_count: reader.channel_count(),
+        duration_s: length as f64 / f64::from(reader.rate()),
+        split: None,
+    })
+}
+
+fn variance(samples: &[f32]) -> f64 {
+    let mean = samples.iter().map(|&sample| f64::from(sample)).sum::<f64>() / samples.len() as f64;
+    samples.iter().map(|&sample| (f64::from(sample) - mean).powi(2)).sum::<f64>() / samples.len() as f64
+}

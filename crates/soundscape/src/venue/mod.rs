@@ -1,0 +1,132 @@
+//! The room of one scene, made ready for sound.
+
+mod measured;
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use glam::{Vec2, Vec3};
+use panaural_acoustics::{Settings, Simulator};
+use panaural_room::raycast::Bvh;
+use panaural_room::{Class, FreeAir, Material, Room};
+use panaural_signal::{Band, PerBand};
+use panaural_staging::{Brief, Size, Stage};
+
+pub use self::measured::MeasuredRoom;
+use crate::Result;
+use crate::error::impossible;
+use crate::recipe::{SHAPES, SIZES};
+use crate::scene::SceneRoom;
+
+/// The plan is cut this far above the floor, which meets most furniture.
+const CUT_HEIGHT_M: f32 = 0.42;
+/// Fewer than one response gets, since every event listens to all of them. What they leave of noise in the early
+/// decay is only more variety.
+const RAYS_PER_M3: f32 = 6.0;
+const FEWEST_RAYS: usize = 400;
+const MOST_RAYS: usize = 8192;
+
+pub enum Venue {
+    Simulated { room: Box<Room>, simulator: Box<Simulator> },
+    Measured(Arc<MeasuredRoom>),
+}
+
+/// What a file among a recipe's rooms holds.
+#[derive(Clone)]
+pub enum Opened {
+    Model(Arc<Room>),
+    Measured(Arc<MeasuredRoom>),
+}
+
+/// What positions are found and checked with.
+#[derive(Clone, Copy)]
+pub enum Ground<'a> {
+    Air { room: &'a Room, bvh: &'a Bvh, air: &'a FreeAir<'a> },
+    Measured(&'a MeasuredRoom),
+}
+
+impl Venue {
+    /// `opened` is the file that the room names, if any. `visit` sees the room before the simulator is made.
+    pub fn new<T>(
+        drawn: &SceneRoom,
+        opened: Option<&Opened>,
+        seed: u64,
+        visit: impl FnOnce(Ground) -> Result<T>,
+    ) -> Result<(Self, T)> {
+        let mut room = match (drawn, opened) {
+            (_, Some(Opened::Measured(room))) => {
+                return Ok((Self::Measured(room.clone()), visit(Ground::Measured(room))?));
+            }
+            (_, Some(Opened::Model(room))) => Room::clone(room),
+            (SceneRoom::Shoebox { size_m, material, absorption, scattering, .. }, None) => {
+                shoebox(*size_m, material.as_deref(), *absorption, *scattering)?
+            }
+            (SceneRoom::Staged { seed, size, shape, .. }, None) => staged(*seed, size.as_deref(), shape.as_deref())?,
+            (SceneRoom::File { .. } | SceneRoom::Measured { .. }, None) => {
+                unreachable!("a room's file is opened first")
+            }
+        };
+        if let Some(t30_s) = drawn.t30_s() {
+            let asked = Band::Hz125..=Band::Hz4000;
+            room.t30_s = Some(PerBand::from_fn(|band| asked.contains(&band).then_some(t30_s as f32)));
+        }
+        let bvh = Bvh::new(&room.mesh);
+        let air = FreeAir::new(&room, &bvh)?;
+        let visited = visit(Ground::Air { room: &room, bvh: &bvh, air: &air })?;
+        let rays = ((RAYS_PER_M3 * air.rough_volume_m3()) as usize).clamp(FEWEST_RAYS, MOST_RAYS);
+        let settings = Settings { seed, rays: Some(rays), ..Settings::default() };
+        let simulator = Box::new(Simulator::with_air(&room, &bvh, &air, settings)?);
+        Ok((Self::Simulated { room: Box::new(room), simulator }, visited))
+    }
+
+    /// Lines that draw the room from above. A measured point is a line of no length.
+    pub fn outline(&self, array: Vec3) -> Vec<[Vec2; 2]> {
+        match self {
+            Self::Measured(room) => room.heard_at(array).map(|(_, point)| [point.truncate(); 2]).collect(),
+            Self::Simulated { room, .. } => {
+                let cut = |corners: [Vec3; 3], height: f32| {
+                    let mut crossings = (0..3).filter_map(|side| {
+                        let (from, to) = (corners[side], corners[(side + 1) % 3]);
+                        let share = (height - from.z) / (to.z - from.z);
+                        ((from.z < height) != (to.z < height)).then(|| from.lerp(to, share).truncate())
+                    });
+                    Some([crossings.next()?, crossings.next()?])
+                };
+                let heights = [room.mesh.bounds().min.z + CUT_HEIGHT_M, array.z];
+                let triangles = room.mesh.triangles.iter().map(|triangle| room.mesh.corners(triangle));
+                triangles.flat_map(|corners| heights.map(|height| cut(corners, height))).flatten().collect()
+            }
+        }
+    }
+}
+
+/// Where nothing else is said, floor, walls and ceiling have their classes' materials, which scatter as furniture would.
+fn shoebox(size_m: Vec3, material: Option<&str>, absorption: Option<f64>, scattering: Option<f64>) -> Result<Room> {
+    let named = material.map(Material::built_in).transpose()?;
+    let mut room = Room::shoebox(size_m, &Class::Wall.default_material())?;
+    for surface in &mut room.surfaces {
+        let material = named.clone().unwrap_or_else(|| surface.class.unwrap_or(Class::Wall).default_material());
+        let unless_given = |given: Option<f64>, own| given.map_or(own, |given| PerBand::splat(given as f32));
+        let (absorption, scattering) =
+            (unless_given(absorption, material.absorption), unless_given(scattering, material.scattering));
+        surface.material = Material::new(material.name, absorption, scattering);
+    }
+    Ok(room)
+}
+
+/// The array goes where the camera would, clear of the furniture.
+fn staged(seed: u64, size: Option<&str>, shape: Option<&str>) -> Result<Room> {
+    fn named<T: Copy>(choices: &[(&str, T)], name: Option<&str>, usual: T) -> Result<T> {
+        let Some(name) = name else { return Ok(usual) };
+        let found = choices.iter().find(|(known, _)| *known == name).map(|&(_, value)| value);
+        found.ok_or_else(|| impossible(format!("no staged room is `{name}`")))
+    }
+    let mut rng = Rng::with_seed(seed);
+    let brief = Brief::draw(&mut rng);
+    let (size, shape) = (named(&SIZES, size, brief.size)?, named(&SHAPES, shape, brief.shape)?);
+    let pillar = brief.pillar && matches!(size, Size::Large | Size::Hall);
+    let stage = Stage::new(Brief { size, shape, pillar, ..brief }, rng.u64(..));
+    let mut room = stage.room();
+    room.positions.insert("listener".into(), (stage.camera * 1000.0).round() / 1000.0);
+    Ok(room)
+}

@@ -1,0 +1,10 @@
+//! Data sets made from small recipes, and checked by listening to them.
+
+mod augmenting;
+mod folders;
+mod labels;
+mod measured;
+mod recipes;
+mod scoring;
+mod sounds;
+mod support;

@@ -1,0 +1,101 @@
+//! Rooms that are sets of measured responses.
+
+use glam::{Quat, Vec3};
+use hdf5_pure::{AttrValue, FileBuilder};
+use panaural_signal::Audio;
+use panaural_spatial::sphere::direction;
+use panaural_spatial::{Microphone, SoundField, render};
+
+use crate::support::*;
+
+const EVENTS: &str = "duration_s = 3\nmax_overlap = 1\n[[events]]\nfolder = 'sounds'\nsnr_db = 40\n";
+
+/// Azimuth, elevation and distance: a ring in steps of 15°.
+fn ring() -> impl Iterator<Item = [f32; 3]> {
+    (-11..=12).map(|step| [15.0 * step as f32, 20.0, 1.5])
+}
+
+fn response(mic: &str, [azimuth, elevation, distance]: [f32; 3]) -> Audio {
+    let field = SoundField::free_field(direction(azimuth, elevation) * distance);
+    let mut response = render(&field, &Microphone::named(mic).unwrap(), Quat::IDENTITY, 48_000, 0);
+    response.resize(600);
+    response
+}
+
+/// The listener stands at 3, 2, 1 and faces +y.
+fn write_sofa(kitchen: &Kitchen, mic: &str, convention: &str) {
+    let samples: Vec<f64> =
+        ring().flat_map(|place| response(mic, place).into_channels()).flatten().map(f64::from).collect();
+    let sources = ring().map(|[azimuth, elevation, distance]| {
+        Vec3::new(3.0, 2.0, 1.0) + direction(azimuth + 90.0, elevation) * distance
+    });
+    let sources: Vec<f64> = sources.flat_map(|source| source.to_array()).map(f64::from).collect();
+    let mut file = FileBuilder::new();
+    file.set_attr("SOFAConventions", AttrValue::String(convention.into()));
+    file.create_dataset("Data.IR").with_f64_data(&samples).with_shape(&[24, 4, 600]);
+    file.create_dataset("Data.SamplingRate").with_f64_data(&[48_000.0]);
+    file.create_dataset("SourcePosition").with_f64_data(&sources).with_shape(&[24, 3]);
+    file.create_dataset("ListenerPosition").with_f64_data(&[3.0, 2.0, 1.0]).with_shape(&[1, 3]);
+    let spherical = AttrValue::String("spherical".into());
+    file.create_dataset("ListenerView")
+        .with_f64_data(&[90.0, 0.0, 1.0])
+        .with_shape(&[1, 3])
+        .set_attr("Type", spherical);
+    std::fs::write(kitchen.path("hall.sofa"), file.finish().unwrap()).unwrap();
+}
+
+#[test]
+fn paths_snap_to_a_sofa_files_points_and_the_labels_with_them() {
+    let kitchen = Kitchen::new();
+    write_sofa(&kitchen, "foa", "SingleRoomSRIR");
+    let made = kitchen.render(&format!("rooms = [{{ measured = 'hall.sofa' }}]\n{EVENTS}count = 3\nspeed_m_s = 2"));
+    assert!(
+        made.labels.iter().all(|label| (label.azimuth_deg.round() % 15.0, label.elevation_deg.round()) == (0.0, 20.0))
+    );
+    assert!(made.scene.events.iter().any(|event| event.track.measurements.len() > 2));
+    assert!(worst_error_deg(&made.labels, &made.mixes[0], heard_in_foa) < 1.0);
+    assert_eq!(panaural_soundscape::remake(made.scene.clone()).unwrap().mixes, made.mixes);
+
+    let near =
+        kitchen.render(&format!("rooms = ['hall.sofa']\n{EVENTS}azimuth_deg = 41\nelevation_deg = 0\ndistance_m = 4"));
+    assert_eq!(
+        (near.labels[0].azimuth_deg.round(), (near.labels[0].distance_m.unwrap() * 100.0).round()),
+        (45.0, 150.0)
+    );
+}
+
+#[test]
+fn capsules_are_never_taken_for_ambisonics() {
+    let kitchen = Kitchen::new();
+    write_sofa(&kitchen, "tetra", "SingleRoomSRIR");
+    assert_says(&kitchen.refusal(&format!("rooms = ['hall.sofa']\n{EVENTS}")), "say what recorded them");
+    let misnamed = kitchen.open(&format!("rooms = [{{ measured = 'hall.sofa', mic = 'foa' }}]\n{EVENTS}")).unwrap();
+    assert_says(&misnamed.take_warnings().concat(), "labels would be wrong");
+    let made = kitchen.render(&format!("mic = 'tetra'\nrooms = ['hall.sofa']\n{EVENTS}"));
+    assert!(worst_error_deg(&made.labels, &made.mixes[0], heard_in_tetra) < 3.0);
+
+    write_sofa(&kitchen, "foa", "SimpleFreeFieldHRIR");
+    assert_says(&kitchen.refusal(&format!("rooms = ['hall.sofa']\n{EVENTS}")), "convention SimpleFreeFieldHRIR");
+}
+
+#[test]
+fn a_table_of_mono_files_for_each_capsule_gives_both_formats() {
+    let kitchen = Kitchen::new();
+    let mut table = "\u{feff}Hall 3\r\nFile;Azimuth (deg);Elevation (deg);Distance (m);Notes\r\n".to_owned();
+    for (index, place) in ring().step_by(5).enumerate() {
+        for (capsule, samples) in response("em32", place).into_channels().into_iter().enumerate() {
+            kitchen.audio(&format!("set/{index}/IR{}.wav", capsule + 1), &Audio::mono(48_000, samples));
+        }
+        table += &format!("{index};{};20;1,5;\r\n", place[0]);
+    }
+    kitchen.text("set/positions.csv", &table);
+    let recipe = format!("mic = ['foa', 'tetra']\nrooms = [{{ measured = 'set', mic = 'em32' }}]\n{EVENTS}count = 2");
+    let made = kitchen.render(&recipe);
+    assert!(worst_error_deg(&made.labels, &made.mixes[0], heard_in_foa) < 2.0);
+    assert!(worst_error_deg(&made.labels, &made.mixes[1], heard_in_tetra) < 3.0);
+
+    kitchen.text("set/positions.csv", &table.replace("1,5", "150"));
+    assert_says(&kitchen.refusal(&recipe), "are the positions in metres?");
+    kitchen.text("set/positions.csv", "file,x,y,z\n0/IR*.wav,1,0,0\n1/IR1.wav,0,1,0");
+    assert_says(&kitchen.refusal(&recipe), "line 3: its response has 1 channels, and the first has 32");
+}
