@@ -32,6 +32,9 @@ enum Command {
     Auralize(commands::auralize::Args),
     Analyze(commands::analyze::Args),
     Encode(commands::encode::Args),
+    Soundscape(commands::soundscape::Args),
+    Augment(commands::augment::Args),
+    Score(commands::score::Args),
 }
 
 fn main() -> ExitCode {
@@ -47,6 +50,9 @@ fn main() -> ExitCode {
         Command::Auralize(args) => commands::auralize::run(args, &terminal),
         Command::Analyze(args) => commands::analyze::run(args, &terminal),
         Command::Encode(args) => commands::encode::run(args, &terminal),
+        Command::Soundscape(args) => commands::soundscape::run(args, &terminal),
+        Command::Augment(args) => commands::augment::run(args, &terminal),
+        Command::Score(args) => commands::score::run(args, &terminal),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -16,6 +16,7 @@ pub use panaural_panorama as panorama;
 pub use panaural_room as room;
 pub use panaural_scan as scan;
 pub use panaural_signal as signal;
+pub use panaural_soundscape as soundscape;
 pub use panaural_spatial as spatial;
 pub use panaural_staging as staging;
 
