@@ -43,6 +43,7 @@ enum Part {
     Acoustics,
     Microphones,
     Motion,
+    Soundscape,
 }
 
 type Measure = fn(&Workshop, &mut Figures) -> anyhow::Result<()>;
@@ -53,6 +54,7 @@ const VALIDATIONS: &[(Part, Measure)] = &[
     (Part::Analysis, validate::analysis::measure),
     (Part::Acoustics, validate::acoustics::measure),
     (Part::Microphones, validate::microphones::measure),
+    (Part::Soundscape, validate::soundscape::measure),
 ];
 
 const BENCHMARKS: &[(Part, Measure)] = &[
@@ -60,6 +62,7 @@ const BENCHMARKS: &[(Part, Measure)] = &[
     (Part::Scan, bench::scan::measure),
     (Part::Acoustics, bench::acoustics::measure),
     (Part::Motion, bench::motion::measure),
+    (Part::Soundscape, bench::soundscape::measure),
 ];
 
 fn main() -> anyhow::Result<()> {

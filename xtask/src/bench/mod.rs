@@ -4,3 +4,4 @@ pub mod acoustics;
 pub mod depth;
 pub mod motion;
 pub mod scan;
+pub mod soundscape;

@@ -5,3 +5,4 @@ pub mod analysis;
 pub mod depth;
 pub mod microphones;
 pub mod scan;
+pub mod soundscape;
