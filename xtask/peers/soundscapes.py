@@ -51,7 +51,7 @@ def wet(scene: Record, event: Record) -> Samples:
         weights = np.interp(np.arange(len(sound)) / rate, times, np.arange(count) == index)
         span = np.flatnonzero(weights)
         source = np.array([np.interp(moment, points[:, 0], points[:, axis]) for axis in (1, 2, 3)])
-        for channel, response in zip(result, responses(scene, source)):
+        for channel, response in zip(result, responses(scene, source), strict=True):
             piece = fftconvolve(sound[span] * weights[span], response)[: len(channel) - span[0]]
             channel[span[0] : span[0] + len(piece)] += piece
     return result

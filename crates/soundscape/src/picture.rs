@@ -14,6 +14,8 @@ const PLAN: Panel = Panel { corner: vec2(30.0, 70.0), size: vec2(440.0, 520.0) }
 const PLOT_LEFT: f32 = 640.0;
 const PLOT_WIDTH: f32 = 610.0;
 const LEVEL_RANGE_DB: f32 = 80.0;
+/// Of the time axis, for the number after an event.
+const NUMBER_SHARE: f64 = 0.03;
 const GREY: &str = "#888888";
 #[rustfmt::skip]
 const COLOURS: [&str; 13] = [
@@ -97,21 +99,30 @@ fn level(out: &mut impl Write, Soundscape { scene, mixes, .. }: &Soundscape) -> 
     line(out, blocks.enumerate().map(point), "black", 1.0)
 }
 
-/// One row for each class: a thin line while an event lasts, and a thick one where it is labelled.
+/// A row for each class, and more where it overlaps itself: thin while an event lasts, and thick where it is labelled.
 fn classes(out: &mut impl Write, scene: &Scene) -> fmt::Result {
-    let key = |event: &Event| (event.class.is_none(), event.class, event.class_name.clone());
-    let mut rows: Vec<_> = scene.events.iter().map(key).collect();
+    let mut keys: Vec<(_, usize)> = Vec::new();
+    for event in &scene.events {
+        let class = (event.class.is_none(), event.class, event.class_name.as_str());
+        let is_near =
+            |earlier: &Event| earlier.start_s + earlier.length_s + NUMBER_SHARE * scene.duration_s > event.start_s;
+        let is_taken = |&tier: &usize| {
+            keys.iter().zip(&scene.events).any(|(&key, earlier)| key == (class, tier) && is_near(earlier))
+        };
+        keys.push((class, (0..).take_while(is_taken).count()));
+    }
+    let mut rows = keys.clone();
     rows.sort();
     rows.dedup();
     let plot =
         Plot::draw(out, scene, "events, with their source numbers", [170.0, 130.0], [rows.len().max(1) as f32, 0.0])?;
     let thickness = (0.5 * plot.panel.size.y / rows.len() as f32).min(8.0);
-    for (row, (_, class, name)) in rows.iter().enumerate() {
+    for (row, ((_, class, name), _)) in rows.iter().enumerate().filter(|(_, (_, tier))| *tier == 0) {
         let name: String = name.chars().take(22).collect();
         text(out, plot.at(0.0, row as f32 + 0.5) + vec2(-6.0, 4.0), "end", colour(*class), &name)?;
     }
     for (source, event) in scene.events.iter().enumerate() {
-        let row = rows.partition_point(|row| *row < key(event)) as f32 + 0.5;
+        let row = rows.partition_point(|row| *row < keys[source]) as f32 + 0.5;
         let span = |times: [f64; 2]| times.map(|time_s| plot.at(time_s as f32, row));
         let whole = span([event.start_s, event.start_s + event.length_s]);
         line(out, whole, colour(event.class), 1.0)?;

@@ -67,7 +67,7 @@ fn known_split(settled: &HashMap<String, usize>, recording: &Recording) -> Optio
     identities(recording).find_map(|identity| settled.get(&identity).copied())
 }
 
-/// Its contents and, for a name such as ESC's `1-30344-A` or UrbanSound's `7061-6-0-0`, the recording that it is cut from.
+/// Its contents and, for a name such as ESC's `1-30344-A` or UrbanSound's `7061-6-0-0`, the recording behind it.
 fn identities(recording: &Recording) -> impl Iterator<Item = String> + use<> {
     let stem = files::stem(&recording.path);
     let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());

@@ -63,7 +63,8 @@ impl Corpus {
         let Some(first) = entries.first() else {
             return Err(unusable(
                 root,
-                "no WAV file here has a CSV file of its name; give the folder that holds foa_dev or mic_dev, and metadata_dev",
+                "no WAV file here has a CSV file of its name; give the folder that holds foa_dev or mic_dev, \
+                 and metadata_dev",
             ));
         };
         if let Some(name) = unlabelled.first() {
@@ -85,7 +86,8 @@ impl Corpus {
             return Err(unusable(
                 root,
                 format!(
-                    "{} is not there exactly once in each format; complete the data set, or augment its folders one by one",
+                    "{} is not there exactly once in each format; complete the data set, or augment its \
+                     folders one by one",
                     odd.name
                 ),
             ));

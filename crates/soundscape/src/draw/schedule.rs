@@ -96,8 +96,8 @@ fn refusal(parts: &[Part], timing: &Timing) -> String {
         || parts.iter().filter(|part| part.plan.is_labelled && !part.is_spare).map(|part| part.event.length_s);
     let gaps = if timing.min_gap_s > 0.0 { format!(" and gaps of {} s", timing.min_gap_s) } else { String::new() };
     format!(
-        "{} events of {:.1} s in all cannot fit in {} s with at most {} at a time{gaps}; lower `count` or `length_s`, or \
-         raise `duration_s` or `max_overlap`",
+        "{} events of {:.1} s in all cannot fit in {} s with at most {} at a time{gaps}; lower `count` or \
+         `length_s`, or raise `duration_s` or `max_overlap`",
         lengths().count(),
         lengths().sum::<f64>() + 0.0,
         timing.duration_s,

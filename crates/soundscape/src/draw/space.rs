@@ -92,7 +92,10 @@ impl<'a> Space<'a> {
         let found = (0..MOST_TRIES).map(|_| self.propose(whereabouts, rng)).find(|&point| self.admits(point, rules));
         found.ok_or_else(|| {
             let sight = if in_sight { " in sight of the array" } else { "" };
-            impossible(format!("the room has no free place{sight} where the events are asked to be; check their position and distance against the room's size"))
+            impossible(format!(
+                "the room has no free place{sight} where the events are asked to be; check \
+                 their position and distance against the room's size"
+            ))
         })
     }
 

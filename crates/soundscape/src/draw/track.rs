@@ -13,6 +13,8 @@ use crate::recipe::{Quantity, Whereabouts};
 use crate::scene::{Event, Shape, Track};
 
 const ROUTES_TRIED: usize = 40;
+/// A way over measured points may be longer than its guide, and is gone up to this many times as fast.
+const CATCHING_UP: f64 = 2.0;
 const STROLL_M_S: Quantity = Quantity::Uniform(0.3, 1.5);
 
 pub fn of_part(space: &Space, part: &Part, rng: &mut Rng) -> Result<Track> {
@@ -42,7 +44,11 @@ pub fn of_part(space: &Space, part: &Part, rng: &mut Rng) -> Result<Track> {
         points,
         measurements: Vec::new(),
     };
-    Ok(if space.measured.is_empty() { track } else { snapped(space, track, &part.event, limit_m_s) })
+    Ok(if space.measured.is_empty() {
+        track
+    } else {
+        snapped(space, track, &part.event, limit_m_s.min(CATCHING_UP * speed_m_s))
+    })
 }
 
 pub fn still(space: &Space, point: Vec3) -> Track {

@@ -61,7 +61,8 @@ impl Claim {
             if mark.fingerprint != fingerprint && (output.is_some() || is_shared) {
                 return Err(unusable(
                     folder,
-                    "it holds scenes of another recipe, or the recipe, its files or panaural have changed; choose another folder, or delete this one",
+                    "it holds scenes of another recipe, or the recipe, its files or panaural have changed; \
+                     choose another folder, or delete this one",
                 ));
             }
             if mark.scenes > scenes && output.is_some() {

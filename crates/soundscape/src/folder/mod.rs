@@ -97,7 +97,7 @@ pub fn generate(dataset: &mut Dataset, folder: &Path, options: &Options, progres
         }
     }
     let claim = Claim::new(folder, &dataset.fingerprint()?, dataset.scene_count())?;
-    let shelf = std::mem::replace(&mut dataset.shelf.folder, Some(claim.drafts().to_owned()));
+    let shelf = dataset.shelf.folder.replace(claim.drafts().to_owned());
     let scene_bytes = 4.0
         * plan.duration_s.bounds().1
         * f64::from(plan.sample_rate)
@@ -155,7 +155,7 @@ pub(crate) fn in_parallel<T: Sync>(
     let worker = || {
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(item) = items.get(index).filter(|_| !has_failed.load(Ordering::Relaxed)) else { return None };
+            let item = items.get(index).filter(|_| !has_failed.load(Ordering::Relaxed))?;
             if let Err(error) = work(item) {
                 has_failed.store(true, Ordering::Relaxed);
                 return Some((index, error));

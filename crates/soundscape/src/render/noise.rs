@@ -53,7 +53,7 @@ impl DiffuseNoise {
 
     /// At no particular level. One seed gives every microphone the same waves.
     pub fn make(&self, colour: Colour, length: usize, seed: u64) -> Audio {
-        let mut noise = Audio::silence(self.rate, self.responses.len(), length);
+        let mut noise = Audio::new(self.rate, self.responses.iter().map(|_| vec![0.0; length]).collect());
         let slope = match colour {
             Colour::White => 0.0,
             Colour::Pink => -0.5,

@@ -43,7 +43,10 @@ impl Inputs {
         if let [Some(true_m), Some(said_m)] = [0, 1].map(|side| median_distance(&files, side))
             && said_m > OTHER_UNIT * true_m
         {
-            warnings.push(format!("the predicted distances, with a median of {said_m}, are read as centimetres like the reference's; the challenge wants metres"));
+            warnings.push(format!(
+                "the predicted distances, with a median of {said_m}, are read as centimetres like \
+                 the reference's; the challenge wants metres"
+            ));
             let distances =
                 files.iter_mut().flat_map(|[_, predicted]| predicted).filter_map(|label| label.distance_m.as_mut());
             distances.for_each(|distance| *distance *= METRES_PER_CM);
@@ -77,7 +80,7 @@ fn label_files(path: &Path) -> Result<BTreeMap<String, PathBuf>> {
     if found.is_empty() { Err(unusable(path, "there is no CSV file here")) } else { Ok(found) }
 }
 
-/// A reference with no prediction counts as missed if it lies beside ones that have one. Other folders are other splits.
+/// A reference with no prediction counts as missed if it lies beside ones that have one. Other folders are splits.
 fn pair_files(
     predicted: &Path,
     reference: &Path,

@@ -63,7 +63,7 @@ pub struct Activity {
 }
 
 impl Activity {
-    /// A frame counts if it is within `activity_db` of the loudest. `start` is the scene's sample at which `dry` begins.
+    /// A frame counts if it is within `activity_db` of the loudest. `dry` begins at the scene's sample `start`.
     pub fn of(dry: &[f32], start: usize, rate: u32, frame_s: f64, activity_db: f64) -> Self {
         let mut activity = Self { frames: Vec::new(), samples_per_frame: frame_s * f64::from(rate) };
         let frame_of = |sample: usize| (sample as f64 / activity.samples_per_frame) as usize;

@@ -100,7 +100,7 @@ impl Venue {
     }
 }
 
-/// Where nothing else is said, floor, walls and ceiling have their classes' materials, which scatter as furniture would.
+/// Unless told, floor, walls and ceiling have their classes' materials, which scatter as furniture would.
 fn shoebox(size_m: Vec3, material: Option<&str>, absorption: Option<f64>, scattering: Option<f64>) -> Result<Room> {
     let named = material.map(Material::built_in).transpose()?;
     let mut room = Room::shoebox(size_m, &Class::Wall.default_material())?;

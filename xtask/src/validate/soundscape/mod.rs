@@ -77,33 +77,21 @@ fn labelled(set: &Path) -> anyhow::Result<Vec<(PathBuf, Vec<Label>)>> {
 /// In every frame that has one label.
 fn directions(figures: &mut Figures, set: &Path, what: &str, sphere: &RigidTetra) -> anyhow::Result<()> {
     for format in FORMATS.into_iter().filter(|format| set.join(format).exists()) {
-        let (mut frames, mut worst_event) = (Vec::new(), 0f32);
+        let mut errors_deg = Vec::new();
         for (name, labels) in labelled(set)? {
             let audio = Audio::read(set.join(format).join(SPLIT).join(name).with_extension("wav"))?;
             let heard =
                 |frame| if format == "foa_dev" { by_intensity(&audio, frame) } else { sphere.steer(&audio, frame) };
             let lone = labels.chunk_by(|a, b| a.frame == b.frame).filter(|same| same.len() == 1).map(|same| same[0]);
-            let mut errors: Vec<_> = lone
-                .map(|label| (label.source, heard(label.frame).angle_between(label.direction()).to_degrees()))
-                .collect();
-            errors.sort_by_key(|&(source, _)| source);
-            let means = errors
-                .chunk_by(|a, b| a.0 == b.0)
-                .map(|event| event.iter().map(|error| error.1).sum::<f32>() / event.len() as f32);
-            worst_event = means.fold(worst_event, f32::max);
-            frames.extend(errors.into_iter().map(|(_, error)| f64::from(error)));
+            errors_deg.extend(lone.map(|label| heard(label.frame).angle_between(label.direction()).to_degrees()));
         }
-        anyhow::ensure!(!frames.is_empty(), "no event is alone in {}", set.display());
-        frames.sort_by(f64::total_cmp);
-        let what = format!("direction in {format}, {what}");
-        figures.at_most(&format!("{what}, the worst event's mean"), worst_event.into(), 3.0, "°");
+        let what = format!("direction in {format}, {what}, the worst of {} frames", errors_deg.len());
         figures.at_most(
-            &format!("{what}, 99th percentile of {} frames", frames.len()),
-            frames[frames.len() * 99 / 100],
+            &what,
+            errors_deg.into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs())).map_or(f64::NAN, f64::from),
             3.0,
             "°",
         );
-        figures.note(&format!("{what}, the worst frame"), frames[frames.len() - 1], "°");
     }
     Ok(())
 }
