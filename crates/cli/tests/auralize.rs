@@ -194,6 +194,17 @@ fn an_ambisonic_response_is_recognised_turned_and_decoded() {
 }
 
 #[test]
+fn coherent_reflections_do_not_hide_the_layout() {
+    let studio = Studio::new();
+    for (flag, layout) in [("", "ambix"), (" --fuma", "fuma")] {
+        let (response, _) =
+            studio.render(&format!("rir room.toml --source 3,3,1.5 --listener 3,2,1.5 --mic foa{flag}"));
+        studio.sound("own.wav", RATE, response.into_channels());
+        assert_eq!(studio.render("auralize --response own.wav noise.wav").1["response_layout"], layout);
+    }
+}
+
+#[test]
 fn bad_input_is_named_and_leaves_no_file() {
     let studio = Studio::new();
     studio.text(

@@ -181,6 +181,9 @@ fn what_is_no_response_has_no_values() {
     assert_eq!(all(analyze_band(&[0.0; 100], RATE, Hz1000)), [Err(Unavailable::Silent); 8]);
     assert_eq!(all(analyze_band(&[], RATE, Hz1000)), [Err(Unavailable::Silent); 8]);
     assert_eq!(all(analyze_band(&[1.0], 16_000, Hz8000)), [Err(Unavailable::AboveNyquist); 8]);
+    let notes =
+        [0.5, 1.0].map(|gain| decaying_noise(1.0, 1.5).into_iter().map(|sample| gain * sample).collect::<Vec<_>>());
+    assert_eq!(all(analyze_band(&notes.concat(), RATE, Hz1000)), [Err(Unavailable::NotAResponse); 8]);
     for found in analyze(&with_noise(&[0.0; 48_000], 0.0), RATE).0 {
         assert!(found.edt_s.is_err() && found.c80_db.is_err(), "{found:?}");
     }

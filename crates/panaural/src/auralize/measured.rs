@@ -14,12 +14,16 @@ use super::{AuralizeError, Output, Report};
 use crate::Progress;
 use crate::response::ResponseError;
 
-/// Whatever the directions of the sound, the three first-order channels together have the energy of W in AmbiX, and
+/// For one wave, or many unrelated ones, the three first-order channels together have the energy of W in AmbiX, and
 /// twice that in FuMa. With N3D scaling, or from four like capsules, they have three times as much.
-const FUMA_FROM: f64 = 1.5;
+const DOUBTFUL_FROM: f64 = 1.25;
+const FUMA_FROM: f64 = 1.45;
 const NEITHER_FROM: f64 = 2.6;
-/// Where real microphones are nearest to their ideal patterns.
-const TRUSTED_BANDS: [Band; 3] = [Band::Hz250, Band::Hz500, Band::Hz1000];
+/// Where real microphones are near their ideal patterns, and a short window holds many periods.
+const TRUSTED_BANDS: [Band; 3] = [Band::Hz500, Band::Hz1000, Band::Hz2000];
+const WINDOW_MS: u32 = 10;
+/// Windows more than 35 dB below the loudest may be noise.
+const FAINTEST_WINDOW: f64 = 3e-4;
 
 /// What the channels of a response are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -128,17 +132,33 @@ fn recognise(response: &Audio) -> (Layout, Option<String>) {
     if Format::with_channels(count, Convention::AmbiX).is_err() {
         return (Layout::Channels, None);
     }
-    let filters = TRUSTED_BANDS.into_iter().filter_map(|band| OctaveFilter::new(band, response.rate()));
-    let trusted = |channel| filters.clone().map(|filter| energy(&filter.apply(response.channel(channel)))).sum::<f64>();
-    let ratio = (1..4).map(trusted).sum::<f64>() / trusted(0);
-    let (convention, warning) = match ratio {
+    let (convention, warning) = match first_order_ratio(response) {
         FUMA_FROM..NEITHER_FROM if Format::with_channels(count, Convention::FuMa).is_ok() => {
             (Convention::FuMa, Some("the response was taken as FuMa, since its W is about 3 dB down"))
         }
-        FUMA_FROM.. => (Convention::AmbiX, Some("the response was taken as AmbiX, though its levels do not fit that")),
+        DOUBTFUL_FROM.. => {
+            (Convention::AmbiX, Some("the response was taken as AmbiX, though its levels do not fit that"))
+        }
         _ => (Convention::AmbiX, None),
     };
     (Layout::Ambisonic(convention), warning.map(|taken| format!("{taken}; if it is not, give --response-layout")))
+}
+
+/// The energy of the first-order channels against that of W: the median over short windows, since in a few of them
+/// early reflections cancel in one channel and add up in another.
+fn first_order_ratio(response: &Audio) -> f64 {
+    let window = (response.rate() * WINDOW_MS / 1000).max(1) as usize;
+    let mut energies = vec![[0.0; 2]; response.frames().div_ceil(window)];
+    for filter in TRUSTED_BANDS.into_iter().filter_map(|band| OctaveFilter::new(band, response.rate())) {
+        for (order, samples) in [0, 1, 1, 1].into_iter().zip(response.channels()) {
+            let filtered = filter.apply(samples);
+            energies.iter_mut().zip(filtered.chunks(window)).for_each(|(sums, part)| sums[order] += energy(part));
+        }
+    }
+    let faintest = FAINTEST_WINDOW * energies.iter().map(|[w, _]| *w).fold(0.0, f64::max);
+    let mut ratios: Vec<f64> = energies.iter().filter(|[w, _]| *w > faintest).map(|[w, first]| first / w).collect();
+    ratios.sort_by(f64::total_cmp);
+    ratios.get(ratios.len() / 2).copied().unwrap_or(1.0)
 }
 
 fn energy(samples: &[f32]) -> f64 {

@@ -78,7 +78,12 @@ impl DecayCurve {
         let frames = frame_at(from_decibels(range.from_db))..frame_at(from_decibels(range.to_db));
         let stride = frames.len() / FIT_POINTS + 1;
         let line = Line::fit(frames.step_by(stride).map(|frame| (frame as f64, decibels(self.remaining[frame]))));
-        Ok(line.ok_or(Unavailable::FasterThanFilter)?.frames_to_fall(60.0) / self.rate)
+        let line = line.ok_or(Unavailable::FasterThanFilter)?;
+        // A curve that runs level and then drops, as that of a held note does, gives a line that outlasts it.
+        if line.frames_to_fall(range.from_db - range.to_db) > self.remaining.len() as f64 {
+            return Err(Unavailable::NoDecay);
+        }
+        Ok(line.frames_to_fall(60.0) / self.rate)
     }
 
     fn late_share(&self, limit_s: f64) -> Option<f64> {

@@ -47,6 +47,12 @@ pub(super) fn is_separate_pulses(response: &[f32], rate: u32) -> bool {
     4 * milliseconds.filter(|block| power(block) > gap).count() < length_ms
 }
 
+/// Whether a sound swells for longer than any room's response does, as speech and music do.
+pub(super) fn peaks_late(response: &[f32], rate: u32) -> bool {
+    let (start, rest) = response.split_at((rate as usize).max(response.len() / 10).min(response.len()));
+    peak_of(rest) > peak_of(start)
+}
+
 /// The power at the end of a response, which is its noise if it has any.
 fn closing_power(response: &[f32]) -> f64 {
     power(&response[((1.0 - NOISE_SHARE) * response.len() as f64) as usize..])

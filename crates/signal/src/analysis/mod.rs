@@ -21,6 +21,8 @@ pub enum Unavailable {
     Silent,
     #[error("the band lies above half the sample rate")]
     AboveNyquist,
+    #[error("this peaks seconds after it starts, so it looks like a recording, not an impulse response")]
+    NotAResponse,
     #[error("no decay stands out from the noise")]
     NoDecay,
     #[error(
@@ -92,6 +94,7 @@ pub struct Analysis<'a> {
     rate: u32,
     onset: Option<usize>,
     is_pulses: bool,
+    peaks_late: bool,
 }
 
 impl<'a> Analysis<'a> {
@@ -99,7 +102,8 @@ impl<'a> Analysis<'a> {
         let response = extent::without_padding(response, rate);
         let onset = onset(response);
         let is_pulses = onset.is_some_and(|onset| extent::is_separate_pulses(&response[onset..], rate));
-        Self { response, rate, onset, is_pulses }
+        let peaks_late = onset.is_some_and(|onset| extent::peaks_late(&response[onset..], rate));
+        Self { response, rate, onset, is_pulses, peaks_late }
     }
 
     /// The frame from which all times count, or `None` if the response is silent.
@@ -115,6 +119,9 @@ impl<'a> Analysis<'a> {
         let Self { response, rate, is_pulses, .. } = *self;
         let filter = OctaveFilter::new(band, rate).ok_or(Unavailable::AboveNyquist)?;
         let onset = self.onset.ok_or(Unavailable::Silent)?;
+        if self.peaks_late && !is_pulses {
+            return Err(Unavailable::NotAResponse);
+        }
         let period_s = band.centre_hz().recip();
         let ringing = (RINGING_PERIODS * period_s * f64::from(rate)) as usize;
         let rung_out = |signal: &[f32]| filter.apply(&[signal, &vec![0.0; ringing]].concat());

@@ -16,8 +16,8 @@ const FASTEST_GLIDE: f64 = 0.5;
 /// A colour is fitted anew when a band has changed by this share, about 0.1 dB.
 const NOTABLE_CHANGE: f32 = 0.012;
 /// A filter may change in steps if each is below this share of the source's strongest arrival. What that adds is then
-/// about 60 dB below that arrival.
-const INAUDIBLE_STEP: f32 = 0.003;
+/// about 65 dB below that arrival.
+const INAUDIBLE_STEP: f32 = 0.0015;
 
 /// The tables and the scratch space that all voices share.
 pub struct Workbench {
