@@ -21,18 +21,18 @@ def by_band(values: list[float]) -> dict[str, list[float] | list[int]]:
     return {"coeffs": values, "center_freqs": BANDS_HZ}
 
 
-def material(request: Request) -> Any:
+def material(request: Request) -> pra.Material:
     return pra.Material(by_band(request["absorption"]), by_band(request["scattering"]))
 
 
-def box(request: Request) -> Any:
+def box(request: Request) -> pra.Room:
     """Image sources up to the order that the peer itself picks for the decay."""
     absorption, order = pra.inverse_sabine(request["t30_s"], request["size"])
     walls = pra.Material(by_band([absorption] * len(BANDS_HZ)))
     return pra.ShoeBox(request["size"], fs=RATE, materials=walls, max_order=order, air_absorption=True)
 
 
-def plan(request: Request) -> Any:
+def plan(request: Request) -> pra.Room:
     corners = np.array(request["corners"]).T
     room = pra.Room.from_corners(
         corners, fs=RATE, materials=material(request), max_order=3, ray_tracing=True, air_absorption=True
@@ -42,7 +42,7 @@ def plan(request: Request) -> Any:
     return room
 
 
-def mesh(request: Request) -> Any:
+def mesh(request: Request) -> pra.Room:
     """An OBJ file of triangles whose normals point into the room."""
     vertices: list[list[float]] = []
     walls = []

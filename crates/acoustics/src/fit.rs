@@ -12,14 +12,15 @@ use crate::scene::{Finish, Scene};
 use crate::{SimulationError, Source, decay};
 
 /// The rays of each trial. A room that is near Eyring's formula is even, and the first trial settles it.
-const PILOT_RAYS: [usize; 5] = [192, 1024, 2048, 2048, 2048];
-const STEPS_PER_PILOT: usize = 4;
+const PILOT_RAYS: [usize; 12] = [192, 512, 512, 1024, 1024, 1024, 2048, 2048, 2048, 2048, 2048, 2048];
+const STEPS_PER_PILOT: usize = 3;
 /// The energy is followed for twice the time asked, in this many bins.
 const BINS: usize = 256;
 /// A perfect mirror would stay one at any power.
 const HIGHEST_REFLECTANCE: f32 = 0.99;
-/// The range of the mean loss at a reflection, in nepers: from nearly none to an absorption of 0.99.
-const LOSS_RANGE: (f32, f32) = (1e-5, 4.6);
+/// In nepers: the least mean loss at a reflection, and the loss at which the hardest surface absorbs 0.99.
+const LEAST_LOSS: f32 = 1e-4;
+const MOST_LOSS: f32 = 4.6;
 const CLOSE_ENOUGH: f32 = 0.01;
 const TOLERANCE: f32 = 0.05;
 /// Rays that were traced with one power serve another up to this ratio.
@@ -45,8 +46,10 @@ pub fn absorb_for(
     let reflected = (base.iter().zip(&areas))
         .fold(PerBand::default(), |sum, (finish, &area)| sum + finish.reflectance.map(capped) * area);
     let base_loss = (reflected / area_m2).map(|mean| -mean.max(1e-3).ln());
-    let bounded =
-        |band: Band, power: f32| (power * base_loss[band]).clamp(LOSS_RANGE.0, LOSS_RANGE.1) / base_loss[band];
+    let hardest = base.iter().fold(PerBand::splat(1e-3), |most, finish| most.zip_with(finish.reflectance, f32::max));
+    let (least_power, most_power) =
+        (base_loss.map(|loss| LEAST_LOSS / loss), hardest.map(|r| MOST_LOSS / -capped(r).ln()));
+    let bounded = |band: Band, power: f32| power.max(least_power[band]).min(most_power[band]);
     // A band that is left free takes the power of the nearest band that is not.
     let spread = |power_of: &dyn Fn(Band, f32) -> f32| {
         PerBand::from_fn(|band| {
@@ -58,9 +61,8 @@ pub fn absorb_for(
     let mut power = spread(&|band, wall_rate| wall_rate / (reflections_per_s * base_loss[band]));
 
     let mut found_s = PerBand::default();
-    let misses = |found_s: PerBand, by: f32| {
-        asked.iter().copied().find(|&(band, asked_s)| (found_s[band] / asked_s - 1.0).abs() > by)
-    };
+    let is_met =
+        |found_s: PerBand| asked.iter().all(|&(band, asked_s)| (found_s[band] / asked_s - 1.0).abs() < CLOSE_ENOUGH);
     for rays in PILOT_RAYS {
         let traced = power;
         scene.finishes = raised(&base, traced);
@@ -68,24 +70,34 @@ pub fn absorb_for(
         let (paths, _) = Launch { scene, images, source, rays, late_rays: rays / 2, seed: 0 }.recorded();
         for _ in 0..STEPS_PER_PILOT {
             found_s = room_t30_s(scene, paths.reweighed(&scene.finishes, &raised(&base, power)), asked_s);
-            if misses(found_s, CLOSE_ENOUGH).is_none() {
+            if is_met(found_s) {
                 break;
             }
             let excess = |band: Band, wall_rate: f32| (DECAY / found_s[band] - air_rate[band]) / wall_rate;
             power = spread(&|band, wall_rate| power[band] / excess(band, wall_rate).clamp(0.3, 3.0));
+            if is_far(power, traced) {
+                break;
+            }
         }
-        if (power / traced).max().max((traced / power).max()) < FARTHEST_REWEIGHING {
+        if !is_far(power, traced) {
             break;
         }
     }
     scene.finishes = raised(&base, power);
-    match misses(found_s, TOLERANCE).map(|(band, asked_s)| (band, asked_s, found_s[band])) {
-        Some((band, asked_s, longest_s)) if longest_s < asked_s => {
+    // A miss between the bounds is only the noise of the trials.
+    asked.iter().try_for_each(|&(band, asked_s)| match found_s[band] {
+        longest_s if longest_s < (1.0 - TOLERANCE) * asked_s && power[band] <= least_power[band] => {
             Err(SimulationError::DecayTooLong { band, asked_s, longest_s })
         }
-        Some((band, asked_s, shortest_s)) => Err(SimulationError::DecayTooShort { band, asked_s, shortest_s }),
-        None => Ok(()),
-    }
+        shortest_s if shortest_s > (1.0 + TOLERANCE) * asked_s && power[band] >= most_power[band] => {
+            Err(SimulationError::DecayTooShort { band, asked_s, shortest_s })
+        }
+        _ => Ok(()),
+    })
+}
+
+fn is_far(power: PerBand, traced: PerBand) -> bool {
+    (power / traced).max().max((traced / power).max()) > FARTHEST_REWEIGHING
 }
 
 fn raised(finishes: &[Finish], power: PerBand) -> Vec<Finish> {

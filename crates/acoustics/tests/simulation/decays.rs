@@ -108,3 +108,13 @@ fn seeds_agree_on_the_decay_of_a_corridor() {
     let times_s = [0, 1, 2, 3].map(t30_s);
     times_s.into_iter().for_each(|time_s| assert_within(time_s, times_s.iter().sum::<f32>() / 4.0, 0.1));
 }
+
+#[test]
+fn hard_walls_and_long_rooms_can_be_asked_for_a_short_decay() {
+    let mut office = shoebox(Vec3::new(12.0, 8.0, 2.7), 0.015, 0.05);
+    office.surface_mut("ceiling").unwrap().material = Material::uniform(0.7, 0.1);
+    for room in [office, shoebox(Vec3::new(50.0, 2.0, 2.6), 0.2, 0.2)] {
+        let t30_s = decay::t30_s(&field(&asking(room, 0.4), HERE, Vec3::new(9.0, 1.4, 1.2)));
+        assert_within(t30_s[Band::Hz1000].unwrap(), 0.4, 0.3);
+    }
+}

@@ -15,7 +15,7 @@ const AIM: f32 = 0.03;
 const MOST_CORRECTIONS: usize = 24;
 /// A correction changes a band's rate of decay by no more than this share.
 const LARGEST_CORRECTION: f32 = 0.5;
-/// It spares this share of the decay, its first 12 dB, which decide clarity.
+/// The correction by energy spares this share of the decay, its first 12 dB, which decide clarity.
 const UNTOUCHED_SHARE: f32 = 0.2;
 /// Where a decay lasts more periods than this, and the bands beside it are alike, the response measures what the
 /// field's energy does, to within a percent.
@@ -40,7 +40,12 @@ pub fn meet(field: &mut SoundField, asked_s: Times, hear: impl Fn(&SoundField) -
     let rate = asked_s.map(|asked_s| asked_s.map_or(0.0, |asked_s| 60.0 / asked_s));
     let bounded =
         |db_per_s: PerBand| db_per_s.zip_with(rate * LARGEST_CORRECTION, |db_per_s, most| db_per_s.clamp(-most, most));
-    let lacking = |found_s: Times| rate.zip_with(found_s, |rate, found_s| found_s.map_or(0.0, |s| rate - 60.0 / s));
+    // A measure that is off by a factor of two shows the direct sound or a filter, and not the room's decay.
+    let lack = |rate: f32, found_s: Option<f32>| {
+        let found_rate = found_s.map(|found_s| 60.0 / found_s).filter(|found| (0.5 * rate..2.0 * rate).contains(found));
+        found_rate.map_or(0.0, |found_rate| rate - found_rate)
+    };
+    let lacking = |found_s: Times| rate.zip_with(found_s, lack);
     let after_s = asked_s.map(|asked_s| UNTOUCHED_SHARE * asked_s.unwrap_or(0.0));
     // A correction that starts late falls a little short, so a second one follows.
     for _ in 0..2 {
@@ -68,7 +73,7 @@ pub fn meet(field: &mut SoundField, asked_s: Times, hear: impl Fn(&SoundField) -
     let (mut boldness, mut last_step) = (PerBand::splat(1.0), PerBand::default());
     let corrected = |correction: PerBand| {
         let mut trial = field.clone();
-        decay::steepen(&mut trial, correction, after_s);
+        decay::steepen(&mut trial, correction, PerBand::default());
         trial
     };
     for _ in 0..MOST_CORRECTIONS {
@@ -96,7 +101,7 @@ pub fn meet(field: &mut SoundField, asked_s: Times, hear: impl Fn(&SoundField) -
             best = (measured, correction);
         }
     }
-    decay::steepen(field, best.1, after_s);
+    decay::steepen(field, best.1, PerBand::default());
     best.0
 }
 

@@ -159,11 +159,15 @@ fn warnings(report: &ResponseReport, is_silent: bool) -> Vec<String> {
         ));
     }
     let misses = report.asked_t30_s.unwrap_or_default().zip_with(report.t30_s, asked::relative_miss);
-    for band in Band::ALL.into_iter().filter(|&band| misses[band] > asked::TOLERANCE) {
-        let (percent, hz) = (100.0 * misses[band], band.nominal_hz());
+    let missed = Band::ALL.into_iter().filter(|&band| misses[band] > asked::TOLERANCE);
+    let missed: Vec<String> = missed.map(|band| band.nominal_hz().to_string()).collect();
+    if !missed.is_empty() {
         warnings.push(format!(
-            "the T30 at {hz} Hz measures {percent:.0} % off the one asked for: an octave filter cannot show a time \
-             that is very short, or far below that of the next band"
+            "at these positions the T30 measures up to {:.0} % off the one asked for, at {} Hz; either the direct \
+             sound drowns the decay (move the listener further away), or an octave filter cannot show a time so \
+             short or so far below the next band's",
+            100.0 * misses.max(),
+            missed.join(", ")
         ));
     }
     warnings
