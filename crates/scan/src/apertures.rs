@@ -5,8 +5,8 @@ use std::ops::Range;
 use glam::{Vec2, Vec3};
 use panaural_room::Class;
 
-use crate::outline::{Edge, Outline};
 use crate::sight::{Seen, Sight};
+use panaural_room::{Edge, Outline};
 
 const CELL_M: f32 = 0.08;
 /// What lies less far behind a wall is a recess, or an error.

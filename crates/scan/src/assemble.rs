@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use glam::{Vec2, Vec3};
 use panaural_room::{Camera, Class, GeometryError, Mesh, Room, Surface};
 
-use crate::outline::Edge;
 use crate::sight::Sight;
 use crate::{Aperture, MaterialTable, Model, Solid};
+use panaural_room::Edge;
 
 struct Builder {
     mesh: Mesh,

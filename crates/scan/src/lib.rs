@@ -5,7 +5,6 @@ mod assemble;
 mod cloud;
 mod contents;
 mod layout;
-mod outline;
 mod pictures;
 mod roof;
 mod sight;
@@ -21,7 +20,6 @@ use panaural_room::{Class, GeometryError, Material, Room};
 pub use crate::apertures::Aperture;
 pub use crate::contents::Solid;
 pub use crate::layout::{Layout, Pillar};
-pub use crate::outline::{Edge, Outline};
 pub use crate::pictures::{floor_plan_svg, model_on_photo};
 
 use crate::cloud::Cloud;

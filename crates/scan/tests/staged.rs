@@ -52,8 +52,8 @@ fn every_shape_comes_back_with_its_corners_in_place() {
         let stage = Stage::new(Brief { shape, ..BARE_BOX }, 1);
         let scan = scanned(&stage);
         let corners = &scan.model.layout.outline.corners;
-        assert_eq!(corners.len(), stage.outline.len(), "{shape:?}");
-        for &corner in &stage.outline {
+        assert_eq!(corners.len(), stage.outline.corners.len(), "{shape:?}");
+        for &corner in &stage.outline.corners {
             let corner = in_scan(corner, &stage, &scan);
             assert!(corners.iter().any(|found| found.distance(corner) < 0.04), "{shape:?}: {corner} in {corners:?}");
         }

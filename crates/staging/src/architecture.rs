@@ -2,25 +2,24 @@
 
 use fastrand::Rng;
 use glam::{Vec2, Vec3, vec2};
-use panaural_room::Class;
+use panaural_room::{Class, Edge, Outline};
 
 use crate::brief::{Brief, Shape, Size};
 use crate::chance::Chance;
-use crate::set::{Set, Wall};
+use crate::set::Set;
 use crate::texture::{Look, Pattern};
 
 const DOOR_M: Vec2 = vec2(0.9, 2.05);
 const CORRIDOR_WIDTH_M: f32 = 1.8;
 
 pub(crate) struct Plan {
-    /// Anticlockwise.
-    pub outline: Vec<Vec2>,
+    pub outline: Outline,
     pub height: f32,
 }
 
 /// A stretch of wall that furniture must leave free.
 pub(crate) struct Reserved {
-    pub wall: Wall,
+    pub wall: Edge,
     pub from: f32,
     pub to: f32,
 }
@@ -48,28 +47,18 @@ impl Plan {
                 }
             }
         }
-        Self { outline, height }
-    }
-
-    pub fn walls(&self) -> impl Iterator<Item = Wall> + '_ {
-        Wall::around(&self.outline)
+        Self { outline: Outline { corners: outline }, height }
     }
 
     pub fn extent(&self) -> Vec2 {
-        self.outline.iter().copied().fold(Vec2::ZERO, Vec2::max)
-    }
-
-    /// The distance to the nearest wall, negative outside the room.
-    pub fn clearance(&self, point: Vec2) -> f32 {
-        let turn: f32 = self.walls().map(|wall| (wall.from - point).angle_to(wall.to - point)).sum();
-        let distance = self.walls().map(|wall| wall.distance(point)).fold(f32::MAX, f32::min);
-        if turn > std::f32::consts::PI { distance } else { -distance }
+        self.outline.bounds().1
     }
 
     /// A place from which every wall shows, away from them all, where a photographer would stand.
     pub fn viewpoint(&self, rng: &mut Rng) -> Vec2 {
-        let room_to_spare =
-            |point: &Vec2| self.walls().map(|wall| (*point - wall.from).dot(wall.inward())).fold(f32::MAX, f32::min);
+        let room_to_spare = |point: &Vec2| {
+            self.outline.edges().map(|wall| (*point - wall.from).dot(wall.inward())).fold(f32::MAX, f32::min)
+        };
         let places = (0..12).map(|_| self.extent() * vec2(rng.between(0.2, 0.7), rng.between(0.2, 0.7)));
         let fallback = self.extent() * 0.28;
         places.chain([fallback]).max_by(|a, b| room_to_spare(a).total_cmp(&room_to_spare(b))).unwrap_or(fallback)
@@ -80,23 +69,23 @@ impl Plan {
 pub(crate) fn build_shell(plan: &Plan, brief: &Brief, set: &mut Set, rng: &mut Rng) -> Vec<Reserved> {
     let (floor, ceiling) = (floor_surface(set, rng), ceiling_surface(set, rng));
     for (surface, level) in [(floor, 0.0), (ceiling, plan.height)] {
-        let outline: Vec<Vec3> = plan.outline.iter().map(|corner| corner.extend(level)).collect();
+        let outline: Vec<Vec3> = plan.outline.corners.iter().map(|corner| corner.extend(level)).collect();
         set.mesh.add_polygon(surface, &outline, &[]);
     }
     let lightness = rng.between(0.5, 0.75);
     let paint = Look::paint(rng, lightness, 0.1);
     let skirting = rng.happens(0.6).then(|| set.surface(Class::Wall, "plaster", Look::paint(rng, 0.25, 0.2)));
     // These two walls lie on the outside of every plan, so a corridor behind them meets nothing.
-    let door_wall = if rng.bool() { 0 } else { plan.outline.len() - 1 };
+    let door_wall = if rng.bool() { 0 } else { plan.outline.corners.len() - 1 };
     let mut reserved = Vec::new();
-    for (index, wall) in plan.walls().enumerate() {
+    for (index, wall) in plan.outline.edges().enumerate() {
         let surface = wall_surface(brief, paint, set, rng);
         let mut spans = vec![(0.0, wall.length())];
         if index == door_wall {
             let from = rng.between(0.3, wall.length() - DOOR_M.x - 0.3);
             let door = Reserved { wall, from, to: from + DOOR_M.x };
             spans = vec![(0.0, door.from), (door.to, wall.length())];
-            let (left, right) = (wall.point(door.from, 0.0), wall.point(door.to, 0.0));
+            let (left, right) = (wall.beside(door.from, 0.0), wall.beside(door.to, 0.0));
             set.mesh.add_wall(surface, left, right, DOOR_M.y, plan.height);
             if brief.open_door {
                 build_corridor(&door, plan.height, [floor, ceiling], set, rng);
@@ -109,9 +98,9 @@ pub(crate) fn build_shell(plan: &Plan, brief: &Brief, set: &mut Set, rng: &mut R
             reserved.push(build_window(wall, plan.height, set, rng));
         }
         for (from, to) in spans {
-            set.mesh.add_wall(surface, wall.point(from, 0.0), wall.point(to, 0.0), 0.0, plan.height);
+            set.mesh.add_wall(surface, wall.beside(from, 0.0), wall.beside(to, 0.0), 0.0, plan.height);
             if let Some(skirting) = skirting {
-                set.mesh.add_wall(skirting, wall.point(from, 0.004), wall.point(to, 0.004), 0.0, 0.09);
+                set.mesh.add_wall(skirting, wall.beside(from, 0.004), wall.beside(to, 0.004), 0.0, 0.09);
             }
         }
     }
@@ -155,7 +144,7 @@ fn wall_surface(brief: &Brief, paint: Look, set: &mut Set, rng: &mut Rng) -> u32
 
 fn build_corridor(door: &Reserved, height: f32, [floor, ceiling]: [u32; 2], set: &mut Set, rng: &mut Rng) {
     let (from, to) = (door.from - 4.0, door.to + 4.0);
-    let corner = |along, inward| door.wall.point(along, inward);
+    let corner = |along, inward| door.wall.beside(along, inward);
     let outline = [corner(from, 0.0), corner(from, -CORRIDOR_WIDTH_M), corner(to, -CORRIDOR_WIDTH_M), corner(to, 0.0)];
     set.mesh.add_polygon(floor, &outline.map(|corner| corner.extend(0.0)), &[]);
     set.mesh.add_polygon(ceiling, &outline.map(|corner| corner.extend(height)), &[]);
@@ -168,17 +157,17 @@ fn build_corridor(door: &Reserved, height: f32, [floor, ceiling]: [u32; 2], set:
     }
 }
 
-fn build_window(wall: Wall, height: f32, set: &mut Set, rng: &mut Rng) -> Reserved {
+fn build_window(wall: Edge, height: f32, set: &mut Set, rng: &mut Rng) -> Reserved {
     let width = rng.between(1.0, (0.6 * wall.length()).min(4.0));
     let from = rng.between(0.3, wall.length() - width - 0.3);
     let (sill, head) = (rng.between(0.8, 1.0), height - rng.between(0.25, 0.15 * height));
     let frame = set.surface(Class::Window, "window", Look::paint(rng, 0.15, 0.2));
-    set.mesh.add_wall(frame, wall.point(from, 0.004), wall.point(from + width, 0.004), sill, head);
+    set.mesh.add_wall(frame, wall.beside(from, 0.004), wall.beside(from + width, 0.004), sill, head);
     let daylight = Look::new(rng, Vec3::new(0.85, 0.95, 1.1), Pattern::Mottled { size_m: 0.7, contrast: 0.25 });
     let glass = set.surface(Class::Window, "window", Look { glows: true, ..daylight });
     let panes = (width / 0.8).round();
     for pane in 0..panes as u32 {
-        let edge = |pane: u32, inset: f32| wall.point(from + width * pane as f32 / panes + inset, 0.008);
+        let edge = |pane: u32, inset: f32| wall.beside(from + width * pane as f32 / panes + inset, 0.008);
         set.mesh.add_wall(glass, edge(pane, 0.05), edge(pane + 1, -0.05), sill + 0.06, head - 0.06);
     }
     Reserved { wall, from, to: from + width }
@@ -191,7 +180,7 @@ pub(crate) fn build_lamps(plan: &Plan, set: &mut Set, rng: &mut Rng) -> Vec<Vec3
     let cells = (0..counts.x as u32).flat_map(|x| (0..counts.y as u32).map(move |y| vec2(x as f32, y as f32)));
     let places = cells.map(|cell| (cell + 0.5) / counts * plan.extent());
     let mut lamps = Vec::new();
-    for place in places.filter(|&place| plan.clearance(place) > 0.45) {
+    for place in places.filter(|&place| plan.outline.clearance(place) > 0.45) {
         let square = [vec2(-1.0, -1.0), vec2(1.0, -1.0), vec2(1.0, 1.0), vec2(-1.0, 1.0)];
         set.mesh.add_polygon(surface, &square.map(|corner| (place + 0.28 * corner).extend(plan.height - 0.004)), &[]);
         lamps.push(place.extend(plan.height - 0.05));

@@ -4,12 +4,13 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use fastrand::Rng;
 use glam::{Vec2, vec2};
+use panaural_room::Edge;
 
 use crate::architecture::{Plan, Reserved};
 use crate::brief::Brief;
 use crate::chance::Chance;
 use crate::furniture::{self, Kind};
-use crate::set::{Set, Wall};
+use crate::set::Set;
 use crate::stage::Piece;
 
 const CAMERA_CLEARANCE_M: f32 = 0.7;
@@ -49,15 +50,15 @@ pub(crate) fn furnish(
     furnisher.taken.split_off(reserved.len())
 }
 
-fn against(kind: Kind, wall: Wall, along: f32, size: glam::Vec3, bottom: f32) -> Piece {
-    let centre = wall.point(along, size.y / 2.0 + 0.01).extend(bottom + size.z / 2.0);
+fn against(kind: Kind, wall: Edge, along: f32, size: glam::Vec3, bottom: f32) -> Piece {
+    let centre = wall.beside(along, size.y / 2.0 + 0.01).extend(bottom + size.z / 2.0);
     Piece { class: kind.class(), centre, size, yaw: wall.along().to_angle() }
 }
 
 impl Furnisher<'_> {
     fn fill(&mut self) {
         use Kind::*;
-        let perimeter: f32 = self.plan.walls().map(Wall::length).sum();
+        let perimeter: f32 = self.plan.outline.edges().map(Edge::length).sum();
         let by_the_wall = [Cabinet, Cabinet, Sofa, Sofa, Bookcase, Sideboard, Curtain, Table, Bed, Tv];
         for _ in 0..(perimeter / 3.5) as usize {
             let kind = by_the_wall[self.rng.usize(..by_the_wall.len())];
@@ -76,7 +77,7 @@ impl Furnisher<'_> {
     }
 
     fn by_a_wall(&mut self, kind: Kind) -> Option<Piece> {
-        let walls: Vec<Wall> = self.plan.walls().collect();
+        let walls: Vec<Edge> = self.plan.outline.edges().collect();
         (0..TRIES).find_map(|_| {
             let wall = walls[self.rng.usize(..walls.len())];
             let (size, bottom) = kind.draw_size(self.plan.height, self.rng);
@@ -111,8 +112,8 @@ impl Furnisher<'_> {
 
     fn place(&mut self, kind: Kind, piece: Piece, wall_gap: f32) -> Option<Piece> {
         let camera_gap = if kind == Kind::Pillar { 2.0 * CAMERA_CLEARANCE_M } else { CAMERA_CLEARANCE_M };
-        let fits = piece.footprint().iter().all(|&corner| self.plan.clearance(corner) > wall_gap)
-            && self.plan.outline.iter().all(|&corner| piece.distance_in_plan(corner) > 0.0)
+        let fits = piece.footprint().iter().all(|&corner| self.plan.outline.clearance(corner) > wall_gap)
+            && self.plan.outline.corners.iter().all(|&corner| piece.distance_in_plan(corner) > 0.0)
             && piece.distance_in_plan(self.camera) > camera_gap
             && !self.taken.iter().any(|other| overlap(&piece, other));
         fits.then(|| {

@@ -2,7 +2,6 @@
 
 use glam::{UVec2, Vec2, Vec3};
 
-use crate::set::Wall;
 use crate::stage::Stage;
 
 const AMBIENT: f32 = 0.45;
@@ -19,12 +18,12 @@ pub(crate) struct Lighting<'a> {
 
 impl<'a> Lighting<'a> {
     pub fn new(stage: &'a Stage) -> Self {
-        let extent = stage.outline.iter().copied().fold(Vec2::ZERO, Vec2::max);
+        let extent = stage.outline.bounds().1;
         let cells = (extent / SHADE_CELL_M).as_uvec2() + 2;
         let light_at = |place: Vec2| {
             let standing = stage.pieces.iter().filter(|piece| piece.centre.z - piece.size.z / 2.0 < 0.1);
             let to_furniture = standing.map(|piece| piece.distance_in_plan(place)).fold(f32::MAX, f32::min);
-            let to_wall = Wall::around(&stage.outline).map(|wall| wall.distance(place)).fold(f32::MAX, f32::min);
+            let to_wall = stage.outline.clearance(place);
             near_corner(to_furniture).powi(2) * near_corner(to_wall)
         };
         let places = (0..cells.y).flat_map(|y| (0..cells.x).map(move |x| UVec2::new(x, y).as_vec2() * SHADE_CELL_M));

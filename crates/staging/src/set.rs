@@ -1,6 +1,5 @@
 //! The geometry of a room under construction, with the look of each surface.
 
-use glam::Vec2;
 use panaural_room::{Class, Material, Mesh, Surface};
 
 use crate::texture::Look;
@@ -22,38 +21,5 @@ impl Set {
         self.surfaces.push(Surface::new(name, Some(class), material));
         self.looks.push(look);
         index
-    }
-}
-
-/// A wall in plan, with the room on its left.
-#[derive(Clone, Copy)]
-pub(crate) struct Wall {
-    pub from: Vec2,
-    pub to: Vec2,
-}
-
-impl Wall {
-    pub fn around(outline: &[Vec2]) -> impl Iterator<Item = Wall> + '_ {
-        (0..outline.len()).map(|at| Wall { from: outline[at], to: outline[(at + 1) % outline.len()] })
-    }
-
-    pub fn length(self) -> f32 {
-        self.from.distance(self.to)
-    }
-
-    pub fn along(self) -> Vec2 {
-        (self.to - self.from).normalize()
-    }
-
-    pub fn inward(self) -> Vec2 {
-        self.along().perp()
-    }
-
-    pub fn point(self, along: f32, inward: f32) -> Vec2 {
-        self.from + self.along() * along + self.inward() * inward
-    }
-
-    pub fn distance(self, point: Vec2) -> f32 {
-        self.point((point - self.from).dot(self.along()).clamp(0.0, self.length()), 0.0).distance(point)
     }
 }

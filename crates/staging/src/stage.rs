@@ -2,18 +2,18 @@
 
 use fastrand::Rng;
 use glam::{Vec2, Vec3, vec2};
-use panaural_room::{Class, Room};
+use panaural_room::{Class, Outline, Room};
 
 use crate::architecture::{self, Plan};
 use crate::brief::Brief;
 use crate::chance::Chance;
 use crate::furnish::furnish;
-use crate::set::{Set, Wall};
+use crate::set::Set;
 
 pub struct Stage {
     pub brief: Brief,
-    /// The corners of the walls, anticlockwise. The first is the origin, and the first wall runs along +x.
-    pub outline: Vec<Vec2>,
+    /// The first corner is the origin, and the first wall runs along +x.
+    pub outline: Outline,
     pub height_m: f32,
     /// The furniture, and any pillar.
     pub pieces: Vec<Piece>,
@@ -49,7 +49,7 @@ impl Stage {
         let reserved = architecture::build_shell(&plan, &brief, &mut set, rng);
         let lamps = architecture::build_lamps(&plan, &mut set, rng);
         let pieces = furnish(&plan, &brief, &reserved, camera.truncate(), &mut set, rng);
-        let door = [reserved[0].from, reserved[0].to].map(|along| reserved[0].wall.point(along, 0.0));
+        let door = [reserved[0].from, reserved[0].to].map(|along| reserved[0].wall.beside(along, 0.0));
         Self { brief, outline: plan.outline, height_m: plan.height, pieces, door, camera, set, lamps }
     }
 
@@ -61,11 +61,11 @@ impl Stage {
     /// Length, width and height of the smallest box around the walls.
     pub fn size_m(&self) -> Vec3 {
         let extent_along = |axis: Vec2| {
-            let spans = self.outline.iter().flat_map(|a| self.outline.iter().map(move |b| (*a - *b).dot(axis)));
+            let spans =
+                self.outline.corners.iter().flat_map(|a| self.outline.corners.iter().map(move |b| (*a - *b).dot(axis)));
             spans.fold(0.0, f32::max)
         };
-        let boxes =
-            Wall::around(&self.outline).map(|wall| vec2(extent_along(wall.along()), extent_along(wall.inward())));
+        let boxes = self.outline.edges().map(|wall| vec2(extent_along(wall.along()), extent_along(wall.inward())));
         let smallest = boxes.min_by(|a, b| a.element_product().total_cmp(&b.element_product())).expect("it has walls");
         Vec3::new(smallest.max_element(), smallest.min_element(), self.height_m)
     }

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::run::{Run, heading};
-use crate::outline::Outline;
+use panaural_room::Outline;
 
 /// A corner may lie this far from where the two walls were last seen.
 const CORNER_SLACK_M: f32 = 0.45;

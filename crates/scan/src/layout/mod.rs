@@ -13,8 +13,8 @@ use self::evidence::{COLUMNS, Evidence};
 use self::run::{Run, main_axis};
 use self::simplify::Ring;
 use crate::ScanError;
-use crate::outline::Outline;
 use crate::sight::Sight;
+use panaural_room::Outline;
 
 /// The room in plan, around the camera.
 #[derive(Clone, Debug)]

@@ -8,6 +8,7 @@ pub struct Outline {
     pub corners: Vec<Vec2>,
 }
 
+/// A wall in plan, with the room on its left.
 #[derive(Clone, Copy, Debug)]
 pub struct Edge {
     pub from: Vec2,
@@ -29,6 +30,11 @@ impl Edge {
 
     pub fn point(self, along: f32) -> Vec2 {
         self.from + self.along() * along
+    }
+
+    /// A point `inward` of the edge, into the room.
+    pub fn beside(self, along: f32, inward: f32) -> Vec2 {
+        self.point(along) + self.inward() * inward
     }
 
     pub fn nearest(self, point: Vec2) -> Vec2 {
