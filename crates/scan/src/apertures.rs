@@ -96,8 +96,8 @@ fn best_rectangle(scores: &[Vec<f32>]) -> (f32, Range<usize>, Range<usize>) {
         let mut strips = vec![0.0; scores.len()];
         for top in bottom..scores[0].len() {
             let (mut sum, mut first) = (0.0, 0);
-            for (column, strip) in strips.iter_mut().enumerate() {
-                *strip += scores[column][top];
+            for (column, (strip, scores)) in strips.iter_mut().zip(scores).enumerate() {
+                *strip += scores[top];
                 if sum <= 0.0 {
                     (sum, first) = (0.0, column);
                 }

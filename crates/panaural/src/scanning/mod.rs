@@ -23,6 +23,7 @@ const NOMINAL_BASELINE_M: f32 = 0.2;
 const BASELINE_DOUBT: f32 = 0.1;
 /// Furnished rooms show about two thirds of their depth on the shell.
 const DOUBTFUL_AGREEMENT: f32 = 0.4;
+const HIGHEST_USUAL_CAMERA_M: f32 = 2.6;
 const USUAL_HEIGHTS_M: std::ops::Range<f32> = 2.0..15.0;
 
 /// What to scan.
@@ -134,9 +135,11 @@ fn doubts(scan: &Scan, input: &Input, seen: &Seen) -> Vec<String> {
             given * scan.scale
         ));
     }
-    if scan.scale == 1.0 && !USUAL_HEIGHTS_M.contains(&scan.model.height_m) {
+    let camera_m = scan.room.camera.as_ref().map_or(0.0, |camera| camera.position.z);
+    if scan.scale == 1.0 && !(USUAL_HEIGHTS_M.contains(&scan.model.height_m) && camera_m < HIGHEST_USUAL_CAMERA_M) {
         doubts.push(format!(
-            "the room comes out {:.2} m high; if it is not, tape the height and give it with --height",
+            "the room comes out {:.2} m high, with the camera {camera_m:.2} m above the floor; if that is not so, tape \
+             the height and give it with --height",
             scan.model.height_m
         ));
     }

@@ -4,7 +4,7 @@ mod blocks;
 mod classes;
 mod voxels;
 
-use glam::{Vec2, Vec3, vec2};
+use glam::{Quat, Vec2, Vec3, vec2};
 use panaural_room::Class;
 
 use self::blocks::Block;
@@ -29,18 +29,35 @@ pub struct Solid {
 pub(crate) fn find_contents(sight: &Sight, layout: &mut Layout) -> Vec<Solid> {
     let mut voxels = Voxels::observe(sight, layout);
     voxels.close_hidden(sight, layout);
-    let mut blocks = blocks::fit_blocks(&voxels);
+    let blocks = without_pillars(blocks::fit_blocks(&voxels), sight, layout);
+    let blocks: Vec<Block> = without_fringes(&blocks, voxels.size).map(|block| block.against_walls(layout)).collect();
+    let classes = classes::classify(&blocks, sight, layout);
+    without_swallowed(
+        blocks.iter().zip(classes).map(|(block, class)| solid(block, class, sight.storey.height())).collect(),
+    )
+}
+
+fn without_pillars(mut blocks: Vec<Block>, sight: &Sight, layout: &mut Layout) -> Vec<Block> {
     while let Some(pillar) = blocks.iter().find_map(|block| classes::as_pillar(block, sight, layout)) {
         layout.pillars.push(pillar);
         blocks.retain(|block| block.centre.distance(pillar.centre) > pillar.size.x);
     }
-    let is_sliver = |block: &Block| block.size.min_element() < 1.5 * voxels.size && block.top - block.bottom < 1.0;
-    let is_fringe =
-        |block: &Block| is_sliver(block) && blocks.iter().any(|other| other.top > block.top && block.touches(other));
-    let blocks: Vec<Block> =
-        blocks.iter().filter(|block| !is_fringe(block)).map(|block| block.against_walls(layout)).collect();
-    let classes = classes::classify(&blocks, sight, layout);
-    blocks.iter().zip(classes).map(|(block, class)| solid(block, class, sight.storey.height())).collect()
+    blocks
+}
+
+/// A low block one voxel thick beside a higher one is the blur of that one's edge.
+fn without_fringes(blocks: &[Block], voxel_m: f32) -> impl Iterator<Item = &Block> {
+    blocks.iter().filter(move |block| {
+        let is_sliver = block.size.min_element() < 1.5 * voxel_m && block.top - block.bottom < 1.0;
+        !(is_sliver && blocks.iter().any(|other| other.top > block.top && block.touches(other)))
+    })
+}
+
+/// Reaching back to a wall, a solid may have swallowed a smaller one.
+fn without_swallowed(mut solids: Vec<Solid>) -> Vec<Solid> {
+    solids.sort_by(|a, b| b.size.element_product().total_cmp(&a.size.element_product()));
+    let is_free = |&(at, solid): &(usize, &Solid)| !solids[..at].iter().any(|larger| larger.holds(solid));
+    solids.iter().enumerate().filter(is_free).map(|(_, &solid)| solid).collect()
 }
 
 fn solid(block: &Block, class: Class, ceiling: f32) -> Solid {
@@ -63,6 +80,11 @@ impl Solid {
         let corner =
             |x, y| self.centre.truncate() + Vec2::from_angle(self.yaw).rotate(vec2(x, y) * self.size.truncate());
         [corner(-0.5, -0.5), corner(0.5, -0.5), corner(0.5, 0.5), corner(-0.5, 0.5)]
+    }
+
+    fn holds(&self, other: &Solid) -> bool {
+        let offset = Quat::from_rotation_z(-self.yaw) * (other.centre - self.centre);
+        self.yaw == other.yaw && (offset.abs() + (other.size - self.size) / 2.0).max_element() < 0.1
     }
 
     pub(crate) fn touches(&self, other: &Solid) -> bool {

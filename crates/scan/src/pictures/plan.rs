@@ -121,8 +121,8 @@ impl Sheet {
             let turn =
                 format!(r#"transform="rotate({:.0} {:.0} {:.0})""#, -reading.to_angle().to_degrees(), at.x, at.y);
             match edge.length() * self.px_per_m {
-                120.0.. => label(out, at, "middle", &turn, format_args!("wall_{}: {:.2} m", index + 1, edge.length()))?,
-                50.0.. => label(out, at, "middle", &turn, format_args!("wall_{}", index + 1))?,
+                170.0.. => label(out, at, "middle", &turn, format_args!("wall_{}: {:.2} m", index + 1, edge.length()))?,
+                60.0.. => label(out, at, "middle", &turn, format_args!("wall_{}", index + 1))?,
                 _ => {}
             }
         }
