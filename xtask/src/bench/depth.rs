@@ -66,8 +66,8 @@ fn pair_beside_a_wall() -> Pair {
         flaws: Flaws { jpeg_quality: None, ..Flaws::camera() },
         seed: SEED,
     };
-    for (&start, &end) in outline.iter().zip(outline.iter().cycle().skip(1)) {
-        stage.camera = (start.midpoint(end) + NEAREST_M * (end - start).normalize().perp()).extend(stage.camera.z);
+    for wall in outline.edges() {
+        stage.camera = wall.beside(wall.length() / 2.0, NEAREST_M).extend(stage.camera.z);
         if stage.photograph(&shot(64)).depth.iter().all(|&depth| depth > 0.9 * NEAREST_M) {
             break;
         }
