@@ -136,11 +136,10 @@ pub fn remake(scene: Scene) -> Result<Soundscape> {
 
     let file = match &scene.room {
         SceneRoom::File { path, checksum, .. } => Some((path, checksum, rooms::open_model(&folder.join(path))?)),
-        SceneRoom::Measured { path, checksum, mic } => Some((
-            path,
-            checksum,
-            rooms::open_measured(&folder.join(path), Some(Mic::open(mic, folder)?), &mics, rate)?,
-        )),
+        SceneRoom::Measured { sets, checksum } => {
+            let given: Vec<_> = sets.iter().map(|set| (set.path.clone(), Some(set.mic.clone()))).collect();
+            Some((&sets[0].path, checksum, rooms::open_measured(&given, folder, &mics, rate)?))
+        }
         SceneRoom::Shoebox { .. } | SceneRoom::Staged { .. } => None,
     };
     file.iter().try_for_each(|(path, recorded, file)| verify(path, recorded, &file.checksum))?;

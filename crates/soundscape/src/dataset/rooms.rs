@@ -8,7 +8,7 @@ use panaural_room::RoomFile;
 
 use crate::error::impossible;
 use crate::recipe::{Choice, Quantity, RoomKind, RoomPlan};
-use crate::scene::SceneRoom;
+use crate::scene::{MeasuredSet, SceneRoom};
 use crate::splits::Dealer;
 use crate::venue::{MeasuredRoom, Opened};
 use crate::{Mic, Progress, Recipe, Result, files};
@@ -40,9 +40,18 @@ pub fn open_model(path: &Path) -> Result<OpenedFile> {
     Ok(OpenedFile { opened: Opened::Model(Arc::new(room)), checksum: checksum_of_all(&inputs)?, warnings })
 }
 
-pub fn open_measured(path: &Path, mic: Option<Mic>, wanted: &[Mic], rate: u32) -> Result<OpenedFile> {
-    let room = MeasuredRoom::open(path, mic, wanted, rate)?;
-    let (checksum, warnings) = (checksum_of_all(room.files())?, room.warnings.clone());
+/// Each set's path, and the name of what recorded it, are relative to `folder`.
+pub fn open_measured(
+    sets: &[(PathBuf, Option<String>)],
+    folder: &Path,
+    wanted: &[Mic],
+    rate: u32,
+) -> Result<OpenedFile> {
+    let given = |(path, mic): &(PathBuf, Option<String>)| {
+        Ok((folder.join(path), mic.as_ref().map(|name| Mic::open(name, folder)).transpose()?))
+    };
+    let room = MeasuredRoom::open(sets.iter().map(given).collect::<Result<_>>()?, wanted, rate)?;
+    let (checksum, warnings) = (checksum_of_all(&room.files())?, room.warnings.clone());
     Ok(OpenedFile { opened: Opened::Measured(Arc::new(room)), checksum, warnings })
 }
 
@@ -60,10 +69,7 @@ impl Rooms {
             progress("opening the rooms", entries.len() as f32 / plan.rooms.len() as f32);
             let file = match &room.kind {
                 RoomKind::File(path) => Some(open_model(&folder.join(path))?),
-                RoomKind::Measured { path, mic } => {
-                    let mic = mic.as_ref().map(|name| Mic::open(name, folder)).transpose()?;
-                    Some(open_measured(&folder.join(path), mic, mics, plan.sample_rate)?)
-                }
+                RoomKind::Measured(sets) => Some(open_measured(sets, folder, mics, plan.sample_rate)?),
                 RoomKind::Shoebox { .. } | RoomKind::Staged { .. } => None,
             };
             warnings.extend(file.iter().flat_map(|file| file.warnings.clone()));
@@ -105,7 +111,7 @@ fn identity(kind: &RoomKind) -> Option<String> {
             (!size_m.iter().any(Quantity::is_continuous)).then(|| format!("{size_m:?}"))
         }
         RoomKind::Staged { seed, size, shape } => seed.map(|seed| format!("{seed} {size:?} {shape:?}")),
-        RoomKind::File(_) | RoomKind::Measured { .. } => None,
+        RoomKind::File(_) | RoomKind::Measured(_) => None,
     }
 }
 
@@ -126,12 +132,12 @@ impl RoomEntry {
     pub fn draw(&self, rng: &mut Rng) -> SceneRoom {
         let (t30_s, checksum) = (self.plan.t30_s.as_ref().map(|t30_s| t30_s.draw(rng)), self.checksum.clone());
         match (&self.plan.kind, &self.opened) {
-            (RoomKind::Measured { path, .. }, Some(Opened::Measured(room))) => {
-                SceneRoom::Measured { path: path.clone(), checksum, mic: room.mic.name().into() }
+            (RoomKind::Measured(sets), Some(Opened::Measured(room))) => {
+                let set = |((path, _), mic): (&(PathBuf, _), &str)| MeasuredSet { path: path.clone(), mic: mic.into() };
+                SceneRoom::Measured { sets: sets.iter().zip(room.mic_names()).map(set).collect(), checksum }
             }
-            (RoomKind::File(path) | RoomKind::Measured { path, .. }, _) => {
-                SceneRoom::File { path: path.clone(), checksum, t30_s }
-            }
+            (RoomKind::Measured(_), _) => unreachable!("a measured room is opened with its recipe"),
+            (RoomKind::File(path), _) => SceneRoom::File { path: path.clone(), checksum, t30_s },
             (RoomKind::Shoebox { size_m, material, absorption, scattering }, _) => SceneRoom::Shoebox {
                 size_m: crate::draw::point(size_m, rng),
                 material: material.as_ref().map(|material| material.draw(rng).clone()),

@@ -117,9 +117,11 @@ impl Plan {
                 Some(node) => one_or_many(node, |layer| LayerPlan::read(layer, folder))?,
                 None => vec![LayerPlan::default()],
             },
-            events: file
-                .optional("events", |node| one_or_many(node, |events| EventPlan::read(events, labels)))?
-                .unwrap_or_default(),
+            events: match file.get("events") {
+                Some(node) if node.list().is_ok_and(|groups| groups.is_empty()) => Vec::new(),
+                Some(node) => one_or_many(node, |group| EventPlan::read(group, labels))?,
+                None => Vec::new(),
+            },
             mics,
             labels,
             splits,

@@ -43,10 +43,8 @@ pub enum RoomKind {
         shape: Option<Choice<&'static str>>,
         seed: Option<u64>,
     },
-    Measured {
-        path: PathBuf,
-        mic: Option<String>,
-    },
+    /// Each set, with what recorded it if the recipe says.
+    Measured(Vec<(PathBuf, Option<String>)>),
 }
 
 pub fn read(node: Node, splits: &[SplitPlan], folder: &Path) -> Result<Vec<RoomPlan>, Fault> {
@@ -59,7 +57,7 @@ impl RoomPlan {
         if node.is_text() {
             let path = node.path()?;
             let is_measured = files::has_extension(&path, &["sofa", "csv"]);
-            let kind = if is_measured { RoomKind::Measured { path, mic: None } } else { RoomKind::File(path) };
+            let kind = if is_measured { RoomKind::Measured(vec![(path, None)]) } else { RoomKind::File(path) };
             return Ok(Self { kind, t30_s: None, weight: 1.0, split: None });
         }
         let fields =
@@ -106,7 +104,13 @@ impl RoomKind {
             "staged" => Err(kind.expected("true")),
             _ => {
                 fields.forbid(&["t30_s"], kind)?;
-                Ok(Self::Measured { path: kind.path()?, mic: fields.optional("mic", |node| mic_name(node, folder))? })
+                let paths = one_or_many(kind, |item| item.path())?;
+                let mics = fields.optional("mic", |node| one_or_many(node, |item| mic_name(item, folder).map(Some)))?;
+                let mics = mics.unwrap_or(vec![None; paths.len()]);
+                if mics.len() != paths.len() {
+                    return Err(kind.fault("`mic` must name one microphone for each set"));
+                }
+                Ok(Self::Measured(paths.into_iter().zip(mics).collect()))
             }
         }
     }

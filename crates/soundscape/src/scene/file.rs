@@ -67,6 +67,9 @@ impl Scene {
             within("absorption", absorption.unwrap_or(1.0), limits::ABSORPTION)?;
             within("scattering", scattering.unwrap_or(1.0), limits::SHARE)?;
         }
+        if matches!(&self.room, SceneRoom::Measured { sets, .. } if sets.is_empty()) {
+            return Err("a measured room needs a set of responses".into());
+        }
         let Pose { yaw_deg, pitch_deg, roll_deg, .. } = self.array;
         [yaw_deg, pitch_deg, roll_deg]
             .iter()

@@ -79,10 +79,16 @@ pub enum SceneRoom {
         t30_s: Option<f64>,
     },
     Measured {
-        path: PathBuf,
+        sets: Vec<MeasuredSet>,
         checksum: Option<String>,
-        mic: String,
     },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MeasuredSet {
+    pub path: PathBuf,
+    /// What recorded it.
+    pub mic: String,
 }
 
 /// Where the array stands in the room, and how it is turned.

@@ -1,4 +1,4 @@
-//! A set of measured responses as a room for scenes.
+//! Sets of measured responses as a room for scenes.
 
 use std::path::{Path, PathBuf};
 
@@ -22,70 +22,94 @@ const MOST_PROBES: usize = 15;
 const AGREEING_DEG: f32 = 25.0;
 
 pub struct MeasuredRoom {
-    path: PathBuf,
-    set: ResponseSet,
-    pub mic: Mic,
-    /// To each of the scene's microphones.
-    conversions: Vec<Conversion>,
+    /// Of the same positions, each with another microphone.
+    sets: Vec<Set>,
+    /// For each of the scene's microphones, its set and the way from that to it.
+    routes: Vec<(usize, Conversion)>,
     rate: u32,
     pub warnings: Vec<String>,
 }
 
-impl MeasuredRoom {
-    /// `mic` is what the set was measured with, and `wanted` are the scene's microphones.
-    pub fn open(path: &Path, mic: Option<Mic>, wanted: &[Mic], rate: u32) -> Result<Self> {
-        let set = ResponseSet::open(path).map_err(|error| unusable(path, error))?;
-        let (count, mut warnings) = (set.channel_count(), Vec::new());
-        let error_as = |mic: &Mic| mic.ambisonic().map(|format| direction_error_deg(&set, format, path)).transpose();
-        let mic = match mic {
-            Some(mic) if mic.channel_count() != count => {
-                let (name, own) = (mic.name(), mic.channel_count());
-                return Err(unusable(path, format!("its responses have {count} channels, and `{name}` has {own}")));
-            }
-            Some(mic) => {
-                if let Some(error_deg) = error_as(&mic)?.filter(|&error_deg| error_deg > AGREEING_DEG) {
-                    warnings.push(format!(
-                        "{}: read as `{}`, its direct sounds come from {error_deg:.0}° off their positions, so the \
-                         labels would be wrong; check `mic` and the positions",
-                        path.display(),
-                        mic.name()
-                    ));
-                }
-                mic
-            }
-            // Files misname their formats, so the sound itself is asked.
-            None => {
-                let name = if count == 4 { "foa".into() } else { format!("hoa{}", count.isqrt() - 1) };
-                let ambisonic = Mic::named(&name).filter(|mic| mic.channel_count() == count);
-                let error_deg = ambisonic.as_ref().map(error_as).transpose()?.flatten();
-                let agreeing = ambisonic.filter(|_| error_deg.is_some_and(|error_deg| error_deg <= AGREEING_DEG));
-                let alike = wanted.iter().find(|mic| mic.ambisonic().is_none() && mic.channel_count() == count);
-                agreeing.or(alike.cloned()).ok_or_else(|| {
-                    let advice = "say what recorded them, as in { measured = \"…\", mic = \"tetra\" }";
-                    unusable(path, format!("its {count} channels do not sound like AmbiX from its positions; {advice}"))
-                })?
-            }
-        };
-        if let Some(coarse) = wanted.iter().find(|wanted| Conversion::is_coarse(&mic, wanted)) {
-            let (from, to) = (mic.name(), coarse.name());
-            return Err(unusable(
-                path,
-                format!(
-                    "`{from}` has too few channels to give true directions in `{to}`; use a set measured in that format"
-                ),
+struct Set {
+    path: PathBuf,
+    responses: ResponseSet,
+    mic: Mic,
+}
+
+impl Set {
+    /// Files misname their formats, so the sound itself is asked what recorded it.
+    fn open(path: PathBuf, named: Option<Mic>, wanted: &[Mic], warnings: &mut Vec<String>) -> Result<Self> {
+        let responses = ResponseSet::open(&path).map_err(|error| unusable(&path, error))?;
+        let count = responses.channel_count();
+        if let Some(mic) = named.as_ref().filter(|mic| mic.channel_count() != count) {
+            let (name, own) = (mic.name(), mic.channel_count());
+            return Err(unusable(&path, format!("its responses have {count} channels, and `{name}` has {own}")));
+        }
+        let ambix = if count == 4 { "foa".into() } else { format!("hoa{}", count.isqrt() - 1) };
+        let likely = named.clone().or_else(|| Mic::named(&ambix).filter(|mic| mic.channel_count() == count));
+        let format = likely.as_ref().and_then(Mic::ambisonic);
+        let error_deg = format.map(|format| direction_error_deg(&responses, format, &path)).transpose()?;
+        let wrong_by_deg = error_deg.filter(|&error_deg| error_deg > AGREEING_DEG);
+        if let (Some(mic), Some(error_deg)) = (&named, wrong_by_deg) {
+            warnings.push(format!(
+                "{}: read as `{}`, its direct sounds come from {error_deg:.0}° off their positions, so the labels \
+                 would be wrong; check `mic` and the positions",
+                path.display(),
+                mic.name()
             ));
         }
-        let conversions =
-            wanted.iter().map(|to| Conversion::new(&mic, to, rate).map_err(|error| unusable(path, error)));
-        Ok(Self { path: path.to_owned(), conversions: conversions.collect::<Result<_>>()?, set, mic, rate, warnings })
+        let alike = wanted.iter().find(|mic| mic.ambisonic().is_none() && mic.channel_count() == count);
+        let mic = named.or(likely.filter(|_| wrong_by_deg.is_none())).or(alike.cloned()).ok_or_else(|| {
+            let advice = "say what recorded them, as in { measured = \"…\", mic = \"tetra\" }";
+            unusable(&path, format!("its {count} channels do not sound like AmbiX from its positions; {advice}"))
+        })?;
+        Ok(Self { path, responses, mic })
+    }
+
+    fn is_placed_like(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|set| set.responses.measurements());
+        let is_same =
+            |(a, b): (&Measurement, &Measurement)| a.source_in_listener().distance(b.source_in_listener()) < SAME_STAND;
+        own.len() == others.len() && own.iter().zip(others).all(is_same)
+    }
+}
+
+impl MeasuredRoom {
+    /// `given` is one or more sets, each with what it was measured with. `wanted` are the scene's microphones.
+    pub fn open(given: Vec<(PathBuf, Option<Mic>)>, wanted: &[Mic], rate: u32) -> Result<Self> {
+        let mut warnings = Vec::new();
+        let sets = given.into_iter().map(|(path, mic)| Set::open(path, mic, wanted, &mut warnings));
+        let sets = sets.collect::<Result<Vec<_>>>()?;
+        if let Some(odd) = sets.iter().find(|set| !set.is_placed_like(&sets[0])) {
+            let first = sets[0].path.display();
+            return Err(unusable(&odd.path, format!("it does not have the positions of {first}, in the same order")));
+        }
+        let route = |to: &Mic| {
+            let fitness = |&(_, set): &(usize, &Set)| {
+                (set.mic.name() == to.name(), !Conversion::is_coarse(&set.mic, to), set.mic.channel_count())
+            };
+            let (index, set) = sets.iter().enumerate().max_by_key(fitness).expect("a measured room has a set");
+            if Conversion::is_coarse(&set.mic, to) {
+                let problem =
+                    format!("`{}` has too few channels for true directions in `{}`", set.mic.name(), to.name());
+                return Err(unusable(&set.path, format!("{problem}; list a set in that format under `measured`")));
+            }
+            Ok((index, Conversion::new(&set.mic, to, rate).map_err(|error| unusable(&set.path, error))?))
+        };
+        Ok(Self { routes: wanted.iter().map(route).collect::<Result<_>>()?, sets, rate, warnings })
     }
 
     pub fn measurements(&self) -> &[Measurement] {
-        self.set.measurements()
+        self.sets[0].responses.measurements()
     }
 
-    pub fn files(&self) -> &[PathBuf] {
-        self.set.files()
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.sets.iter().flat_map(|set| set.responses.files()).cloned().collect()
+    }
+
+    /// What recorded each set.
+    pub fn mic_names(&self) -> impl Iterator<Item = &str> {
+        self.sets.iter().map(|set| set.mic.name())
     }
 
     /// How the array stood for a measurement.
@@ -114,9 +138,10 @@ impl MeasuredRoom {
 
     /// A response for one of the scene's microphones, and the sample at which its direct sound comes.
     pub fn response(&self, index: usize, mic: usize) -> Result<(Audio, usize)> {
-        let measured = self.set.response(index).map_err(|error| unusable(&self.path, error))?;
+        let (set, conversion) = (&self.sets[self.routes[mic].0], &self.routes[mic].1);
+        let measured = set.responses.response(index).map_err(|error| unusable(&set.path, error))?;
         let measured = if measured.rate() == self.rate { measured } else { measured.resampled_response(self.rate) };
-        Ok((self.conversions[mic].apply(&measured), onset(&measured)))
+        Ok((conversion.apply(&measured), onset(&measured)))
     }
 }
 

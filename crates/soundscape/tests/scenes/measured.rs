@@ -79,6 +79,19 @@ fn capsules_are_never_taken_for_ambisonics() {
 }
 
 #[test]
+fn two_sets_of_the_same_positions_give_foa_and_mic_together() {
+    let kitchen = Kitchen::new();
+    write_sofa(&kitchen, "tetra", "SingleRoomSRIR");
+    std::fs::rename(kitchen.path("hall.sofa"), kitchen.path("capsules.sofa")).unwrap();
+    write_sofa(&kitchen, "foa", "SingleRoomSRIR");
+    let recipe = |sets: &str| format!("mic = ['foa', 'tetra']\nrooms = [{{ measured = {sets} }}]\n{EVENTS}moving = 1");
+    assert_says(&kitchen.refusal(&recipe("'hall.sofa'")), "list a set in that format");
+    let made = kitchen.render(&recipe("['capsules.sofa', 'hall.sofa']"));
+    assert!(worst_error_deg(&made.labels, &made.mixes[0], heard_in_foa) < 1.0);
+    assert!(worst_error_deg(&made.labels, &made.mixes[1], heard_in_tetra) < 3.0);
+}
+
+#[test]
 fn a_table_of_mono_files_for_each_capsule_gives_both_formats() {
     let kitchen = Kitchen::new();
     let mut table = "\u{feff}Hall 3\r\nFile;Azimuth (deg);Elevation (deg);Distance (m);Notes\r\n".to_owned();
