@@ -1,6 +1,7 @@
 //! The `panaural` command.
 
 mod commands;
+mod outputs;
 mod point;
 mod terminal;
 

@@ -74,7 +74,7 @@ fn bad_input_gets_cause_and_remedy_and_changes_no_file() {
         ("top.png flat.png --baseline 0.2 -o d.npy", "flat.png: it is not a 360° panorama"),
         ("top.png --baseline 0.2 -o d.npy", "name the second photo"),
         ("top.png bottom.png --baseline 0.2 -o d.jpg", ".npy or .exr"),
-        ("top.png bottom.png --baseline 0.2 -o ./top.png", "also an input"),
+        ("top.png bottom.png --baseline 0.2 -o ./top.png", "is an input"),
         ("top.png bottom.png --baseline 0.2 -o d.png --picture d.png", "another output"),
     ];
     for (arguments, expected) in cases {

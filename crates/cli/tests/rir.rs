@@ -35,7 +35,7 @@ impl Desk {
     fn respond(&self, flags: &[&str]) -> (Audio, Value) {
         let output = self.run(&[flags, &["-o", "out.wav", "--json"]].concat());
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        (Audio::read(&self.0.path().join("out.wav")).unwrap(), serde_json::from_slice(&output.stdout).unwrap())
+        (Audio::read(self.0.path().join("out.wav")).unwrap(), serde_json::from_slice(&output.stdout).unwrap())
     }
 
     fn refusal(&self, flags: &[&str]) -> String {

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::error::ErrorKind;
 use glam::Vec3;
 use panaural::Progress;
@@ -12,6 +12,7 @@ use panaural::spatial::ambisonics::Convention;
 use serde::Serialize;
 
 use super::rir;
+use crate::outputs::check_wav;
 use crate::terminal::Terminal;
 
 /// Play a dry recording in a room, or through a measured response
@@ -118,9 +119,7 @@ fn wrong_usage(message: &str) -> ! {
 impl Args {
     fn output(&self, more_inputs: &[PathBuf]) -> anyhow::Result<Output> {
         let inputs = self.files.iter().chain(&self.paths).chain(&self.response).chain(more_inputs);
-        rir::check_output(&self.output, inputs.chain(&self.options.inputs()))?;
-        let is_wav = self.output.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("wav"));
-        ensure!(is_wav, "the result is a WAV file; give {} the ending .wav", self.output.display());
+        check_wav(&self.output, inputs.chain(&self.options.inputs()))?;
         let level = if self.normalize { Level::Normalized } else { Level::Natural };
         Ok(Output { path: self.output.clone(), format: self.bits, level: self.gain_db.map_or(level, Level::GainDb) })
     }

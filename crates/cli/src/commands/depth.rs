@@ -7,6 +7,7 @@ use panaural::output::Draft;
 use panaural::photos::{PhotoDepth, depth_from_photos};
 use serde::Serialize;
 
+use crate::outputs::check_free;
 use crate::terminal::Terminal;
 
 /// Measure depth from two 360° photos taken one above the other
@@ -102,13 +103,10 @@ fn check_outputs(args: &Args) -> anyhow::Result<()> {
             "the picture must be a .png or .jpg file"
         );
     }
-    let identity = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let mut taken: Vec<_> = [Some(&args.first), args.second.as_ref()].into_iter().flatten().map(identity).collect();
-    for output in [Some(&args.output), args.confidence.as_ref(), args.picture.as_ref()].into_iter().flatten() {
-        let name = output.display();
-        ensure!(!taken.contains(&identity(output)), "{name} is also an input or another output; choose another name");
-        ensure!(!output.is_dir(), "{name} is a folder; name a file");
-        taken.push(identity(output));
+    let mut taken: Vec<&PathBuf> = [&args.first].into_iter().chain(&args.second).collect();
+    for output in [&args.output].into_iter().chain(&args.confidence).chain(&args.picture) {
+        check_free(output, taken.iter().copied())?;
+        taken.push(output);
     }
     Ok(())
 }

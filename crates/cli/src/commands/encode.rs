@@ -11,7 +11,7 @@ use panaural::spatial::{FilterMatrix, MatrixStream, Microphone, RATES};
 use serde::Serialize;
 
 use super::microphone::{self, by_name_or_file};
-use super::rir::check_output;
+use crate::outputs::check_wav;
 use crate::terminal::Terminal;
 
 /// Turn a recording by a spherical array into ambisonics, or ambisonics into another format
@@ -66,7 +66,7 @@ pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
     let recorder = by_name_or_file(&args.mic)?;
     let mut reader = AudioReader::open(&args.file)?;
     check_recording(&args, &recorder, &reader)?;
-    check_output(&args.output, [&args.file, &args.mic].into_iter().chain(&args.to).chain(&args.hrtf))?;
+    check_wav(&args.output, [&args.file, &args.mic].into_iter().chain(&args.to).chain(&args.hrtf))?;
     let draft = Draft::new(&args.output)?;
 
     let Plan { stages, usable_hz } = plan(&args, &recorder, reader.rate())?;

@@ -1,7 +1,7 @@
 use std::fmt::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{bail, ensure};
+use anyhow::bail;
 use glam::{Quat, Vec3};
 use panaural::acoustics::{Directivity, HIGHEST_IMAGE_ORDER, Settings};
 use panaural::output::Draft;
@@ -10,6 +10,7 @@ use panaural::room::RoomFile;
 use panaural::signal::{PerBand, SampleFormat};
 
 use super::microphone;
+use crate::outputs::check_wav;
 use crate::point::parse_point;
 use crate::terminal::Terminal;
 
@@ -118,9 +119,7 @@ pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
     let file = RoomFile::open(&args.room)?;
     file.warnings.iter().for_each(|warning| terminal.warn(warning));
     let request = args.options.request("omni")?;
-    check_output(&args.output, file.inputs.iter().chain(&args.options.inputs()))?;
-    let is_wav = args.output.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("wav"));
-    ensure!(is_wav, "the response is a WAV file; give {} the ending .wav", args.output.display());
+    check_wav(&args.output, file.inputs.iter().chain(&args.options.inputs()))?;
     let draft = Draft::new(&args.output)?;
 
     let mut response = respond(&file.room, &request, &|stage, done| terminal.progress(stage, done))?;
@@ -130,13 +129,6 @@ pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
     response.report.warnings.iter().for_each(|warning| terminal.warn(warning));
     response.report.warnings.splice(0..0, file.warnings);
     terminal.result(&response.report, || fmt::from_fn(|out| write_report(out, &response.report)).to_string())
-}
-
-/// Refuses to write over an input.
-pub fn check_output<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a PathBuf>) -> anyhow::Result<()> {
-    let is_output = |input: &PathBuf| input.canonicalize().is_ok_and(|input| output.canonicalize().ok() == Some(input));
-    ensure!(!inputs.any(is_output), "{} is an input; give the result another name", output.display());
-    Ok(())
 }
 
 fn write_report(out: &mut impl Write, report: &ResponseReport) -> fmt::Result {

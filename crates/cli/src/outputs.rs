@@ -1,0 +1,21 @@
+//! Checks on the files that a command is asked to write, made before its long work.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+
+/// Refuses a folder, and a file that the command also reads or writes under one of the `taken` names.
+pub fn check_free<'a>(output: &Path, taken: impl IntoIterator<Item = &'a PathBuf>) -> anyhow::Result<()> {
+    let identity = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let is_taken = taken.into_iter().any(|other| identity(other) == identity(output));
+    ensure!(!is_taken, "{} is an input or another output; give the result another name", output.display());
+    ensure!(!output.is_dir(), "{} is a folder; name a file", output.display());
+    Ok(())
+}
+
+pub fn check_wav<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> anyhow::Result<()> {
+    check_free(output, inputs)?;
+    let is_wav = output.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("wav"));
+    ensure!(is_wav, "the result is a WAV file; give {} the ending .wav", output.display());
+    Ok(())
+}
