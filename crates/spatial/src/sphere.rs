@@ -31,7 +31,7 @@ pub fn quadrature(rings: usize) -> Vec<(Vec3, f32)> {
 }
 
 /// The Legendre polynomials P₀, P₁, … at `x`.
-pub(crate) fn legendre(x: f64) -> impl Iterator<Item = f64> {
+pub fn legendre(x: f64) -> impl Iterator<Item = f64> {
     (0..).scan((0.0, 1.0), move |(below, value), order: u32| {
         let (n, current) = (f64::from(order), *value);
         (*below, *value) = (current, ((2.0 * n + 1.0) * x * current - n * *below) * (n + 1.0).recip());

@@ -9,6 +9,7 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 use panaural_signal::PerBand;
 use panaural_spatial::SPEED_OF_SOUND;
+use panaural_spatial::sphere::legendre;
 
 use super::pattern::Pattern;
 
@@ -51,13 +52,4 @@ fn terms(ka: f64) -> Vec<DVec2> {
         term
     };
     (0..count).map(term).collect()
-}
-
-/// P₀(x), P₁(x) and so on.
-fn legendre(x: f64) -> impl Iterator<Item = f64> {
-    (0..).map(f64::from).scan((0.0, 1.0), move |(previous, current), order| {
-        let next = ((2.0 * order + 1.0) * x * *current - order * *previous) / (order + 1.0);
-        *previous = std::mem::replace(current, next);
-        Some(*previous)
-    })
 }
