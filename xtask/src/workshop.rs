@@ -57,6 +57,14 @@ impl Workshop {
     }
 }
 
+/// The CPU time that this process has used, on all its threads.
+pub fn own_cpu_s() -> f64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer outlives the call.
+    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
+    time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
+}
+
 /// On Linux a child's peak memory starts at its parent's.
 fn forget_own_peak() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

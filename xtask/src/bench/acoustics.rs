@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::figures::Figures;
 use crate::validate::acoustics::{Bras, CR2, CR3, response};
-use crate::workshop::{Usage, Workshop, run};
+use crate::workshop::{Usage, Workshop, own_cpu_s, run};
 
 /// Each time is the least of this many runs, ours and the peer's alike.
 const RUNS: usize = 5;
@@ -102,9 +102,9 @@ fn more_triangles(workshop: &Workshop, figures: &mut Figures, bras: &Bras) -> an
     let mut least_s = [f64::INFINITY; 2];
     for _ in 0..RUNS {
         for (room, least_s) in [&room, &finer].into_iter().zip(&mut least_s) {
-            let start_s = process_cpu_s();
+            let start_s = own_cpu_s();
             response(room, source, listener)?;
-            *least_s = least_s.min(process_cpu_s() - start_s);
+            *least_s = least_s.min(own_cpu_s() - start_s);
         }
     }
     let [few, many] = [&room, &finer].map(|room| room.mesh.triangles.len());
@@ -129,11 +129,4 @@ fn cut_in_eleven(mesh: &Mesh) -> Mesh {
         }
     }
     finer
-}
-
-fn process_cpu_s() -> f64 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer outlives the call.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
-    time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
 }

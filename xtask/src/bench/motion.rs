@@ -13,7 +13,7 @@ use panaural::spatial::Microphone;
 use panaural::spatial::block::{BlockRenderer, Settings, TailMaker};
 
 use crate::figures::Figures;
-use crate::workshop::{Usage, Workshop, run};
+use crate::workshop::{Usage, Workshop, own_cpu_s, run};
 
 const ROOM: &str = "format = 1\nt30_s = 1.0\n[geometry]\nshoebox = [10.0, 8.0, 4.0]\n";
 const SOURCES: usize = 16;
@@ -97,24 +97,17 @@ fn block_loads(room: &Room) -> anyhow::Result<Vec<f64>> {
     for first in (0..(LENGTH_S as f32 / block_s) as usize).step_by(FADE_BLOCKS) {
         let prepared: Vec<_> = (first..first + FADE_BLOCKS).map(&mut prepare).collect();
         for (block, arrivals, tail, inputs) in prepared {
-            let started = thread_cpu_s();
+            let started = own_cpu_s();
             let _spent = tail.and_then(|(source, tail)| renderer.fade_to(source, tail, FADE_BLOCKS * frames));
             for (source, arrivals) in arrivals.iter().enumerate() {
                 renderer.glide_to(source, arrivals, GLIDE_BLOCKS * frames);
             }
             renderer.turn_to(Quat::from_rotation_z(listener_at((block + 1) as f32 * block_s).1));
             renderer.render(&inputs, &mut ears);
-            loads.push((thread_cpu_s() - started) / f64::from(block_s));
+            loads.push((own_cpu_s() - started) / f64::from(block_s));
         }
     }
     Ok(loads)
-}
-
-fn thread_cpu_s() -> f64 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer outlives the call.
-    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
-    time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
 }
 
 struct Auralize<'a> {
