@@ -2,6 +2,8 @@
 
 use std::f64::consts::PI;
 
+use pulp::Simd;
+
 use crate::Audio;
 
 /// The kernel reaches this many samples of the lower rate to each side.
@@ -64,7 +66,11 @@ impl Resampler {
 
     fn emit_before(&mut self, input_frame: u64) -> Audio {
         let end = (input_frame * self.grid).div_ceil(self.step);
-        let channel = |pending: &Vec<f32>| (self.frames_out..end).map(|frame| self.sample(pending, frame)).collect();
+        let channel = |pending: &Vec<f32>| {
+            let mut samples = vec![0.0; (end - self.frames_out) as usize];
+            pulp::Arch::new().dispatch(Fill { resampler: self, samples: &mut samples, pending });
+            samples
+        };
         let output = Audio::new(self.to_rate, self.pending.iter().map(channel).collect());
         self.frames_out = end;
         let spent = end * self.step / self.grid - self.dropped;
@@ -73,16 +79,41 @@ impl Resampler {
         output
     }
 
-    fn sample(&self, pending: &[f32], frame: u64) -> f32 {
-        let position = frame * self.step;
-        let input = &pending[(position / self.grid - self.dropped) as usize..][..self.taps];
-        let fine = position % self.grid * self.phases;
-        let through = |phase: u64| dot(input, &self.kernels[phase as usize * self.taps..][..self.taps]);
-        let nearer = through(fine / self.grid);
-        match fine % self.grid {
-            0 => nearer,
-            rest => nearer + (through(fine / self.grid + 1) - nearer) * (rest as f32 / self.grid as f32),
+    /// Writes the next frames of one channel. The position is stepped, since dividing would cost as much as filtering.
+    #[inline(always)]
+    fn fill<S: Simd>(&self, simd: S, samples: &mut [f32], pending: &[f32]) {
+        let position = self.frames_out * self.step;
+        let (mut whole, mut part) = (position / self.grid - self.dropped, position % self.grid);
+        let (whole_step, part_step) = (self.step / self.grid, self.step % self.grid);
+        for sample in samples {
+            let input = &pending[whole as usize..][..self.taps];
+            let kernel = |phase: u64| &self.kernels[phase as usize * self.taps..][..self.taps];
+            *sample = if self.phases == self.grid {
+                dot(simd, input, kernel(part))
+            } else {
+                let (phase, rest) = (part * self.phases / self.grid, part * self.phases % self.grid);
+                let nearer = dot(simd, input, kernel(phase));
+                nearer + (dot(simd, input, kernel(phase + 1)) - nearer) * (rest as f32 / self.grid as f32)
+            };
+            let carry = u64::from(part + part_step >= self.grid);
+            (whole, part) = (whole + whole_step + carry, part + part_step - carry * self.grid);
         }
+    }
+}
+
+/// [`Resampler::fill`], to be compiled for each kind of vector instructions.
+struct Fill<'a> {
+    resampler: &'a Resampler,
+    samples: &'a mut [f32],
+    pending: &'a [f32],
+}
+
+impl pulp::WithSimd for Fill<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        self.resampler.fill(simd, self.samples, self.pending);
     }
 }
 
@@ -120,16 +151,17 @@ fn windowed_sinc(offset: f64) -> f64 {
 }
 
 fn bessel_i0(x: f64) -> f64 {
-    (1..24).rev().fold(1.0, |rest, k| 1.0 + rest * (x / f64::from(2 * k)).powi(2))
+    (1..24).rev().fold(1.0, |rest, k| 1.0 + rest * (x * x * f64::from(4 * k * k).recip()))
 }
 
-/// Keeps several sums apart so that the compiler may use vector instructions.
-fn dot(first: &[f32], second: &[f32]) -> f32 {
-    let mut sums = [0.0; LANES];
-    for (first, second) in first.as_chunks::<LANES>().0.iter().zip(second.as_chunks::<LANES>().0) {
-        (0..LANES).for_each(|lane| sums[lane] += first[lane] * second[lane]);
+/// Of a multiple of [`LANES`] numbers. Two sums are kept, so that the additions need not wait for each other.
+#[inline(always)]
+fn dot<S: Simd>(simd: S, first: &[f32], second: &[f32]) -> f32 {
+    let (mut even, mut odd) = (simd.splat_f32s(0.0), simd.splat_f32s(0.0));
+    for (&first, &second) in S::as_simd_f32s(first).0.iter().zip(S::as_simd_f32s(second).0) {
+        (even, odd) = (odd, simd.mul_add_e_f32s(first, second, even));
     }
-    sums.iter().sum()
+    simd.reduce_sum_f32s(simd.add_f32s(even, odd))
 }
 
 #[cfg(test)]
