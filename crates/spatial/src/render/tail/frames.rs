@@ -84,13 +84,15 @@ impl Frames {
     pub fn ratios(&self, energy: &[PerBand], broadband: &[f32]) -> Vec<PerBand> {
         /// The first round gives plain averages; the others undo the blur of the overlap.
         const ROUNDS: usize = 3;
+        /// A band has about as much as all bands at most. But a trace of energy can be lost in smoothing `broadband`.
+        const LARGEST: f32 = 100.0;
         let wanted = self.sums(energy.iter().map(|bin| bin.map(|energy| energy.max(0.0))));
         (0..ROUNDS).fold(vec![PerBand::splat(1.0); self.count()], |ratios, _| {
             let bins = broadband.iter().enumerate();
             let found = self.sums(bins.map(|(bin, energy)| self.at_bin(&ratios, bin) * *energy));
             let corrected = |frame: usize| {
                 let factor = wanted[frame].zip_with(found[frame], |wanted, found| wanted / (found + f32::MIN_POSITIVE));
-                ratios[frame] * factor
+                (ratios[frame] * factor).map(|ratio| ratio.min(LARGEST))
             };
             (0..self.count()).map(corrected).collect()
         })
@@ -130,5 +132,23 @@ impl Noise {
             let steps = random.u64(..).to_le_bytes();
             values.iter_mut().zip(steps).for_each(|(value, step)| *value = self.phasors[usize::from(step)]);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Quat;
+
+    use super::*;
+    use crate::{Microphone, SoundField, render};
+
+    #[test]
+    fn a_trace_of_rounding_before_the_tail_does_no_harm() {
+        let mut energy = vec![PerBand::splat(0.0); 200];
+        energy[10] = PerBand::splat(1e-20);
+        energy[80..].fill(PerBand::splat(1e-3));
+        let field = SoundField { late: LateField::diffuse(energy), ..SoundField::default() };
+        let response = render(&field, &Microphone::Omni, Quat::IDENTITY, 24_000, 0);
+        assert!((response.energy() / 0.12 - 1.0).abs() < 0.2, "{}", response.energy());
     }
 }
