@@ -15,6 +15,8 @@ use crate::workshop::Workshop;
 
 const SPLIT: &str = "dev-train-synth";
 const FORMATS: [&str; 2] = ["foa_dev", "mic_dev"];
+/// Another event may sound on, too faintly for a label, this far from its labelled frames.
+const PAUSE_FRAMES: usize = 3;
 const TURNED: &str = "array = { yaw_deg = { uniform = [-180, 180] }, pitch_deg = { uniform = [-20, 20] } }";
 const DRY: &str = "rooms = [{ shoebox = [{ uniform = [4, 9] }, { uniform = [4, 7] }, 3.5], absorption = 1 }]";
 
@@ -74,7 +76,7 @@ fn labelled(set: &Path) -> anyhow::Result<Vec<(PathBuf, Vec<Label>)>> {
     set.join("metadata_dev").join(SPLIT).read_dir()?.map(read).collect()
 }
 
-/// In every frame that has one label.
+/// In every frame in which an event is alone.
 fn directions(figures: &mut Figures, set: &Path, what: &str, sphere: &RigidTetra) -> anyhow::Result<()> {
     for format in FORMATS.into_iter().filter(|format| set.join(format).exists()) {
         let mut errors_deg = Vec::new();
@@ -82,7 +84,8 @@ fn directions(figures: &mut Figures, set: &Path, what: &str, sphere: &RigidTetra
             let audio = Audio::read(set.join(format).join(SPLIT).join(name).with_extension("wav"))?;
             let heard =
                 |frame| if format == "foa_dev" { by_intensity(&audio, frame) } else { sphere.steer(&audio, frame) };
-            let lone = labels.chunk_by(|a, b| a.frame == b.frame).filter(|same| same.len() == 1).map(|same| same[0]);
+            let is_near = |a: &Label, b: &Label| a.source != b.source && a.frame.abs_diff(b.frame) <= PAUSE_FRAMES;
+            let lone = labels.iter().filter(|label| !labels.iter().any(|other| is_near(label, other)));
             errors_deg.extend(lone.map(|label| heard(label.frame).angle_between(label.direction()).to_degrees()));
         }
         let what = format!("direction in {format}, {what}, the worst of {} frames", errors_deg.len());
