@@ -28,7 +28,7 @@ def read(path: str, flags: int = cv2.IMREAD_COLOR) -> Array:
     return picture
 
 
-def matcher(disparities: int, channels: int) -> Any:
+def matcher(disparities: int, channels: int) -> cv2.StereoSGBM:
     return cv2.StereoSGBM.create(
         minDisparity=0,
         numDisparities=disparities,
