@@ -25,7 +25,7 @@ def read(path: str, flags: int = cv2.IMREAD_COLOR) -> Array:
     picture = cv2.imread(path, flags)
     if picture is None:
         raise FileNotFoundError(path)
-    return picture
+    return np.asarray(picture)
 
 
 def matcher(disparities: int, channels: int) -> cv2.StereoSGBM:
