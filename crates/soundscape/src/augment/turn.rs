@@ -42,8 +42,10 @@ pub fn allowed(mics: &[Mic], method: Method, warnings: &mut Vec<String>) -> Resu
     if let (Method::Rotate { yaw_deg, tilt_deg }, Some(rigid)) = (method, rigid) {
         turns.retain(|turn| !turn.is_mirrored && !turn.is_flipped);
         let angles: Vec<String> = turns.iter().map(|turn| format!("{}°", turn.angles_deg[0])).collect();
-        let angles = if angles.is_empty() { "no angle at all".into() } else { angles.join(", ") };
-        let limit = format!("the channels of `{}` can be rotated only onto each other: by {angles}", rigid.name());
+        let limit = match angles.join(", ").as_str() {
+            "" => format!("the channels of `{}` cannot be rotated", rigid.name()),
+            angles => format!("the channels of `{}` can be rotated only onto each other: by {angles}", rigid.name()),
+        };
         turns.retain(|turn| yaw_deg.is_none_or(|yaw_deg| (turn.angles_deg[0] - yaw_deg).rem_euclid(360.0) < 1e-3));
         if turns.is_empty() || tilt_deg > 0.0 {
             return Err(impossible(format!("{limit}; for any other rotation, give a data set of ambisonics alone")));
