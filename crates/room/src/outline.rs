@@ -41,8 +41,13 @@ impl Edge {
         self.point((point - self.from).dot(self.along()).clamp(0.0, self.length()))
     }
 
+    /// Twice the area of its triangle with a point, positive if the point is on its left.
+    pub(crate) fn side(self, point: Vec2) -> f64 {
+        (self.to - self.from).as_dvec2().perp_dot((point - self.from).as_dvec2())
+    }
+
     fn crosses(self, other: Edge) -> bool {
-        let straddles = |a: Edge, b: Edge| a.inward().dot(b.from - a.from) * a.inward().dot(b.to - a.from) < 0.0;
+        let straddles = |a: Edge, b: Edge| a.side(b.from) * a.side(b.to) < 0.0;
         straddles(self, other) && straddles(other, self)
     }
 }
@@ -68,9 +73,14 @@ impl Outline {
     }
 
     pub fn is_simple(&self) -> bool {
+        self.first_crossing().is_none()
+    }
+
+    /// The indices of the first two edges that cross.
+    pub(crate) fn first_crossing(&self) -> Option<(usize, usize)> {
         let edges: Vec<Edge> = self.edges().collect();
-        let count = edges.len();
-        (0..count).all(|a| (a + 2..count - usize::from(a == 0)).all(|b| !edges[a].crosses(edges[b])))
+        let mut pairs = (0..edges.len()).flat_map(|a| (a + 1..edges.len()).map(move |b| (a, b)));
+        pairs.find(|&(a, b)| edges[a].crosses(edges[b]))
     }
 
     pub fn contains(&self, point: Vec2) -> bool {

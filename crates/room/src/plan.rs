@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use crate::{Class, GeometryError, Mesh};
+use crate::{Class, Edge, GeometryError, Mesh, Outline};
 
 const MOST_CORNERS: usize = 2000;
 
@@ -34,10 +34,10 @@ pub(crate) fn floor_plan(outline: &[Vec2], height: f32) -> Result<Shell, Geometr
     if !(height.is_finite() && height > 0.0) {
         return Err(GeometryError::NotPositive);
     }
-    let walls: Vec<[Vec2; 2]> = (0..outline.len()).map(|at| [outline[at], outline[(at + 1) % outline.len()]]).collect();
+    let walls = Outline { corners: outline.to_vec() };
     check_simple(&walls)?;
     let mut mesh = floor_and_ceiling(outline, height);
-    for (number, [from, to]) in (1..).zip(walls) {
+    for (number, Edge { from, to }) in (1..).zip(walls.edges()) {
         let surface = mesh.surface(&format!("wall_{number}"));
         mesh.add_wall(surface, from, to, 0.0, height);
     }
@@ -58,15 +58,10 @@ fn classed(mesh: Mesh) -> Shell {
     (mesh, classes)
 }
 
-fn check_simple(walls: &[[Vec2; 2]]) -> Result<(), GeometryError> {
-    let side = |[from, to]: [Vec2; 2], point: Vec2| (to - from).as_dvec2().perp_dot((point - from).as_dvec2());
-    let straddles = |wall, other: [Vec2; 2]| side(wall, other[0]) * side(wall, other[1]) < 0.0;
-    for (first, &wall) in walls.iter().enumerate() {
-        let crossing = (first + 1..walls.len()).find(|&at| straddles(wall, walls[at]) && straddles(walls[at], wall));
-        if let Some(second) = crossing {
-            return Err(GeometryError::WallsCross { first: first + 1, second: second + 1 });
-        }
+fn check_simple(walls: &Outline) -> Result<(), GeometryError> {
+    if let Some((first, second)) = walls.first_crossing() {
+        return Err(GeometryError::WallsCross { first: first + 1, second: second + 1 });
     }
-    let twice_area: f64 = walls.iter().map(|&wall| side(wall, walls[0][0])).sum();
+    let twice_area: f64 = walls.edges().map(|wall| wall.side(walls.corners[0])).sum();
     if twice_area.abs() > 1e-6 { Ok(()) } else { Err(GeometryError::NoArea) }
 }
