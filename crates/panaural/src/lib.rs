@@ -12,6 +12,8 @@ pub mod scanning;
 
 pub use panaural_acoustics as acoustics;
 pub use panaural_depth as depth;
+pub use panaural_generative as generative;
+pub use panaural_learn as learn;
 pub use panaural_panorama as panorama;
 pub use panaural_room as room;
 pub use panaural_scan as scan;

@@ -1,0 +1,1 @@
+//! Learned sound: synthesis, conversion and band reverberation.

@@ -1,0 +1,1 @@
+//! Devices, weight files, the training loop and pretrained image networks.
