@@ -1,1 +1,11 @@
 //! Devices, weight files, the training loop and pretrained image networks.
+
+pub mod image_networks;
+mod parameters;
+mod processor;
+pub mod training;
+mod weights;
+
+pub use parameters::values;
+pub use processor::{NoGpu, Processor, cpu};
+pub use weights::{Weights, WeightsError};

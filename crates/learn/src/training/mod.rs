@@ -1,0 +1,175 @@
+//! The training loop: AdamW on a one-cycle schedule, with checkpoints.
+
+mod checkpoint;
+mod optimiser;
+mod schedule;
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError, mpsc};
+use std::time::{Duration, Instant};
+
+use burn::module::Module;
+use burn::tensor::{Device, Tensor};
+use fastrand::Rng;
+use serde::{Deserialize, Serialize};
+
+use self::checkpoint::Checkpoint;
+use self::optimiser::Optimiser;
+use crate::parameters::{named_tensors, values};
+use crate::{NoGpu, Processor, WeightsError, cpu};
+
+/// Reading the loss makes the CPU wait for a GPU, so it is read only once in so many steps.
+const STEPS_IN_A_READING: usize = 10;
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
+const CURVE_POINTS: usize = 20;
+
+/// How a training is run: what its user chooses.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub length: Length,
+    pub seed: u64,
+    pub processor: Processor,
+    /// Written every minute, and gone on from if it exists. Remove it once the result is stored.
+    pub checkpoint: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Length {
+    /// On one machine's CPU, this gives the same weights each time.
+    Steps(usize),
+    /// The schedule follows the clock, however many steps that makes.
+    Time(Duration),
+}
+
+/// What a network is to learn.
+pub trait Lesson: Sync {
+    type Network: Module;
+    type Batch: Send;
+
+    /// Whatever in the data and the network's shape tells this lesson from another, so that a checkpoint of one is not
+    /// taken for the other's.
+    fn identity(&self) -> String;
+    fn network(&self, device: &Device) -> Self::Network;
+    fn peak_rate(&self) -> f64;
+    fn weight_decay(&self) -> f32 {
+        0.01
+    }
+    /// Made on another thread, a few steps ahead.
+    fn batch(&self, rng: &mut Rng) -> Self::Batch;
+    /// One value.
+    fn loss(&self, network: &Self::Network, batch: Self::Batch, device: &Device) -> Tensor<1>;
+}
+
+/// How a training went, over all the runs that it took.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Record {
+    pub steps: usize,
+    pub seconds: f64,
+    pub processor: String,
+    /// The mean loss in each twentieth of the training.
+    pub losses: Vec<f32>,
+    /// The steps behind the last of `losses`.
+    steps_in_last_loss: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum TrainingError {
+    #[error("{} is the checkpoint of a training with other data or settings; repeat those to go on with it, or delete it", .0.display())]
+    OtherTraining(PathBuf),
+    #[error("the loss stopped being a finite number at step {0}; try another seed")]
+    Diverged(usize),
+    #[error(transparent)]
+    NoGpu(#[from] NoGpu),
+    #[error(transparent)]
+    Weights(#[from] WeightsError),
+}
+
+/// Returns the trained network on the CPU, ready to use.
+pub fn train<L: Lesson>(
+    lesson: &L,
+    run: &Run,
+    progress: &(dyn Fn(&str, f32) + Sync),
+) -> Result<(L::Network, Record), TrainingError> {
+    let (device, processor) = run.processor.open()?;
+    let learning = device.clone().autodiff();
+    let mut optimiser = Optimiser::new(lesson.weight_decay());
+    let (mut network, mut record) = (seeded_network(lesson, run.seed, &learning), Record::default());
+    let identity = format!("{}, {:?}, seed {}", lesson.identity(), run.length, run.seed);
+    let checkpoint = run.checkpoint.as_deref().map(|path| Checkpoint { path, identity });
+    if let Some(checkpoint) = checkpoint.as_ref().filter(|checkpoint| checkpoint.path.exists()) {
+        (network, record) = checkpoint.restore(network, &mut optimiser, &device)?;
+    }
+    record.processor = processor;
+
+    std::thread::scope(|scope| {
+        let (sender, batches) = mpsc::sync_channel(2);
+        let first_step = record.steps;
+        scope.spawn(move || {
+            (first_step..).try_for_each(|step| sender.send(lesson.batch(&mut rng_of(run.seed, step)))).ok()
+        });
+        let (started, seconds_before, mut saved) = (Instant::now(), record.seconds, Instant::now());
+        let mut unread = Vec::new();
+        while run.length.share(&record) < 1.0 {
+            let done = run.length.share(&record);
+            let batch = batches.recv().expect("the maker of batches runs until it is not needed");
+            let loss = lesson.loss(&network, batch, &learning);
+            network = optimiser.step(network, loss.backward(), lesson.peak_rate() * schedule::one_cycle(done));
+            unread.push(loss.without_autodiff());
+            (record.steps, record.seconds) = (record.steps + 1, seconds_before + started.elapsed().as_secs_f64());
+            if unread.len() == STEPS_IN_A_READING || run.length.share(&record) >= 1.0 {
+                let loss = record.add_losses(&values(Tensor::cat(std::mem::take(&mut unread), 0)), done)?;
+                progress(
+                    &format!("training on {}: step {}, loss {loss:.4}", record.processor, record.steps),
+                    done as f32,
+                );
+                if let Some(checkpoint) = checkpoint.as_ref().filter(|_| saved.elapsed() >= CHECKPOINT_INTERVAL) {
+                    checkpoint.save(&network, &optimiser, &record)?;
+                    saved = Instant::now();
+                }
+            }
+        }
+        Ok((network.valid().to_device(&cpu()), record))
+    })
+}
+
+/// Burn draws first weights from one generator for the whole process, and only when they are first used.
+fn seeded_network<L: Lesson>(lesson: &L, seed: u64, device: &Device) -> L::Network {
+    static GENERATOR: Mutex<()> = Mutex::new(());
+    let _alone = GENERATOR.lock().unwrap_or_else(PoisonError::into_inner);
+    device.seed(seed);
+    let network = lesson.network(device);
+    named_tensors(&network);
+    network
+}
+
+/// Each step has a generator of its own, so that a training that was resumed sees the same batches.
+fn rng_of(seed: u64, step: usize) -> Rng {
+    Rng::with_seed(Rng::with_seed(seed).u64(..) ^ Rng::with_seed(step as u64).u64(..).rotate_left(17))
+}
+
+impl Length {
+    fn share(self, record: &Record) -> f64 {
+        match self {
+            Length::Steps(steps) => (record.steps as f64 / steps as f64).min(1.0),
+            Length::Time(time) => (record.seconds / time.as_secs_f64()).min(1.0),
+        }
+    }
+}
+
+impl Record {
+    /// Returns the mean of the present twentieth.
+    fn add_losses(&mut self, losses: &[f32], done: f64) -> Result<f32, TrainingError> {
+        let sum: f32 = losses.iter().sum();
+        if !sum.is_finite() {
+            return Err(TrainingError::Diverged(self.steps));
+        }
+        if self.losses.len() <= (done * CURVE_POINTS as f64) as usize {
+            self.losses.push(0.0);
+            self.steps_in_last_loss = 0;
+        }
+        let mean = self.losses.last_mut().expect("there is one from the first reading on");
+        self.steps_in_last_loss += losses.len();
+        *mean += (sum - *mean * losses.len() as f32) / self.steps_in_last_loss as f32;
+        Ok(*mean)
+    }
+}
