@@ -44,6 +44,12 @@ enum Part {
     Microphones,
     Motion,
     Soundscape,
+    Completion,
+    Materials,
+    Measuring,
+    Synthesis,
+    Reverberation,
+    Viewer,
 }
 
 type Measure = fn(&Workshop, &mut Figures) -> anyhow::Result<()>;
@@ -55,6 +61,11 @@ const VALIDATIONS: &[(Part, Measure)] = &[
     (Part::Acoustics, validate::acoustics::measure),
     (Part::Microphones, validate::microphones::measure),
     (Part::Soundscape, validate::soundscape::measure),
+    (Part::Completion, validate::completion::measure),
+    (Part::Materials, validate::materials::measure),
+    (Part::Measuring, validate::measuring::measure),
+    (Part::Synthesis, validate::synthesis::measure),
+    (Part::Reverberation, validate::reverberation::measure),
 ];
 
 const BENCHMARKS: &[(Part, Measure)] = &[
@@ -63,6 +74,9 @@ const BENCHMARKS: &[(Part, Measure)] = &[
     (Part::Acoustics, bench::acoustics::measure),
     (Part::Motion, bench::motion::measure),
     (Part::Soundscape, bench::soundscape::measure),
+    (Part::Viewer, bench::viewer::measure),
+    (Part::Measuring, bench::measuring::measure),
+    (Part::Synthesis, bench::synthesis::measure),
 ];
 
 fn main() -> anyhow::Result<()> {

@@ -35,10 +35,12 @@ impl Workshop {
         self.scratch.path().join(name)
     }
 
-    /// Builds the release `panaural` command and returns its path.
+    /// Builds the `panaural` command in the profile of this program, and returns its path.
     pub fn panaural(&self) -> anyhow::Result<PathBuf> {
-        run(Command::new(env!("CARGO")).current_dir(repository()).args(["build", "--release", "--quiet"]))?;
-        Ok(std::env::current_exe()?.with_file_name("panaural"))
+        let path = std::env::current_exe()?.with_file_name("panaural");
+        let profile = if path.parent().is_some_and(|folder| folder.ends_with("debug")) { "dev" } else { "release" };
+        run(Command::new(env!("CARGO")).current_dir(repository()).args(["build", "--quiet", "--profile", profile]))?;
+        Ok(path)
     }
 
     /// Runs a script of `xtask/peers` in the peers' own environment, and parses the JSON that it prints.

@@ -36,6 +36,16 @@ enum Command {
     Soundscape(commands::soundscape::Args),
     Augment(commands::augment::Args),
     Score(commands::score::Args),
+    Serve(commands::serve::Args),
+    Export(commands::export::Args),
+    Sweep(commands::sweep::Args),
+    Deconvolve(commands::deconvolve::Args),
+    Calibrate(commands::calibrate::Args),
+    Compare(commands::compare::Args),
+    Synth(commands::synth::Args),
+    Convert(commands::convert::Args),
+    Reverberate(commands::reverberate::Args),
+    Train(commands::train::Args),
 }
 
 fn main() -> ExitCode {
@@ -54,6 +64,16 @@ fn main() -> ExitCode {
         Command::Soundscape(args) => commands::soundscape::run(args, &terminal),
         Command::Augment(args) => commands::augment::run(args, &terminal),
         Command::Score(args) => commands::score::run(args, &terminal),
+        Command::Serve(args) => commands::serve::run(args, &terminal),
+        Command::Export(args) => commands::export::run(args, &terminal),
+        Command::Sweep(args) => commands::sweep::run(args, &terminal),
+        Command::Deconvolve(args) => commands::deconvolve::run(args, &terminal),
+        Command::Calibrate(args) => commands::calibrate::run(args, &terminal),
+        Command::Compare(args) => commands::compare::run(args, &terminal),
+        Command::Synth(args) => commands::synth::run(args, &terminal),
+        Command::Convert(args) => commands::convert::run(args, &terminal),
+        Command::Reverberate(args) => commands::reverberate::run(args, &terminal),
+        Command::Train(args) => commands::train::run(args, &terminal),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,1 +1,3 @@
 //! Learned sound: synthesis, conversion and band reverberation.
+
+pub mod reverberation;

@@ -3,12 +3,18 @@
 //! The modules here are whole jobs; the crates that they join are re-exported under their short names.
 
 pub mod auralize;
+pub mod completion;
 pub mod demo;
+pub mod export;
+pub mod measuring;
 pub mod output;
 pub mod photos;
+pub mod recognition;
 pub mod report;
 pub mod response;
 pub mod scanning;
+pub mod synthesis;
+pub mod walkthrough;
 
 pub use panaural_acoustics as acoustics;
 pub use panaural_depth as depth;

@@ -2,6 +2,9 @@
 
 pub mod acoustics;
 pub mod depth;
+pub mod measuring;
 pub mod motion;
 pub mod scan;
 pub mod soundscape;
+pub mod synthesis;
+pub mod viewer;

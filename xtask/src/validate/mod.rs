@@ -2,7 +2,12 @@
 
 pub mod acoustics;
 pub mod analysis;
+pub mod completion;
 pub mod depth;
+pub mod materials;
+pub mod measuring;
 pub mod microphones;
+pub mod reverberation;
 pub mod scan;
 pub mod soundscape;
+pub mod synthesis;

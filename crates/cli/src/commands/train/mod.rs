@@ -1,0 +1,31 @@
+mod completion;
+mod materials;
+mod options;
+mod reverberation;
+mod synthesis;
+
+use crate::terminal::Terminal;
+
+/// Train one of the networks
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    network: Network,
+}
+
+#[derive(clap::Subcommand)]
+enum Network {
+    Completion(completion::Args),
+    Materials(materials::Args),
+    Synthesis(synthesis::Args),
+    Reverberation(reverberation::Args),
+}
+
+pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
+    match args.network {
+        Network::Completion(args) => completion::run(args, terminal),
+        Network::Materials(args) => materials::run(args, terminal),
+        Network::Synthesis(args) => synthesis::run(args, terminal),
+        Network::Reverberation(args) => reverberation::run(args, terminal),
+    }
+}

@@ -1,0 +1,1 @@
+//! Reverberation learned band by band.

@@ -1,0 +1,1 @@
+//! Measured rooms: calibration, grids of responses and comparisons.

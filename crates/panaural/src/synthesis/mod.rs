@@ -1,0 +1,1 @@
+//! Learned sound in whole jobs.

@@ -1,0 +1,1 @@
+//! A room to walk through, live or baked.
