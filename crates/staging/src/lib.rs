@@ -11,11 +11,13 @@
 mod architecture;
 mod brief;
 mod capture;
+mod catalogue;
 mod chance;
 mod damage;
 mod furnish;
 mod furniture;
 mod lighting;
+mod occupancy;
 mod render;
 mod set;
 mod stage;
@@ -23,6 +25,8 @@ mod texture;
 
 pub use brief::{Brief, Shape, Size};
 pub use capture::{Flaws, Pair, Shot};
+pub use catalogue::{Catalogue, CatalogueError, DEBIAN_FURNITURE, Share};
 pub use damage::damage;
+pub use occupancy::Occupancy;
 pub use render::{DepthImage, View};
 pub use stage::{Piece, Stage};

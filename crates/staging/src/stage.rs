@@ -1,11 +1,14 @@
 //! A staged room, and what is true of it.
 
+use std::ops::Range;
+
 use fastrand::Rng;
 use glam::{Vec2, Vec3, vec2};
 use panaural_room::{Class, Outline, Room};
 
 use crate::architecture::{self, Plan};
 use crate::brief::Brief;
+use crate::catalogue::Catalogue;
 use crate::chance::Chance;
 use crate::furnish::furnish;
 use crate::set::Set;
@@ -21,6 +24,8 @@ pub struct Stage {
     pub door: [Vec2; 2],
     /// Where the top photo is taken. It may be moved.
     pub camera: Vec3,
+    /// Of each piece, in the set's mesh.
+    pub(crate) triangles: Vec<Range<usize>>,
     pub(crate) set: Set,
     pub(crate) lamps: Vec<Vec3>,
 }
@@ -41,16 +46,28 @@ impl Stage {
         Self::new(Brief::draw(&mut rng), rng.u64(..))
     }
 
+    /// The same room as [`Stage::from_seed`] gives, fitted out with meshes as an office, a living room or the like.
+    pub fn from_catalogue(seed: u64, catalogue: &Catalogue) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        Self::furnished(Brief::draw(&mut rng), rng.u64(..), Some(catalogue))
+    }
+
     pub fn new(brief: Brief, seed: u64) -> Self {
+        Self::furnished(brief, seed, None)
+    }
+
+    /// Without a catalogue, the furniture is built from boxes.
+    pub fn furnished(brief: Brief, seed: u64, catalogue: Option<&Catalogue>) -> Self {
         let rng = &mut Rng::with_seed(seed);
         let mut set = Set::default();
         let plan = Plan::draw(&brief, rng);
         let camera = plan.viewpoint(rng).extend(rng.between(1.45, 1.75));
         let reserved = architecture::build_shell(&plan, &brief, &mut set, rng);
         let lamps = architecture::build_lamps(&plan, &mut set, rng);
-        let pieces = furnish(&plan, &brief, &reserved, camera.truncate(), &mut set, rng);
+        let (pieces, triangles) =
+            furnish(&plan, &brief, &reserved, camera.truncate(), catalogue, &mut set, rng).into_iter().unzip();
         let door = [reserved[0].from, reserved[0].to].map(|along| reserved[0].wall.beside(along, 0.0));
-        Self { brief, outline: plan.outline, height_m: plan.height, pieces, door, camera, set, lamps }
+        Self { brief, outline: plan.outline, height_m: plan.height, pieces, door, camera, triangles, set, lamps }
     }
 
     /// The room with its true geometry and materials. The corridor behind an open door is part of it.
@@ -74,12 +91,17 @@ impl Stage {
 impl Piece {
     pub fn footprint(&self) -> [Vec2; 4] {
         [vec2(-0.5, -0.5), vec2(0.5, -0.5), vec2(0.5, 0.5), vec2(-0.5, 0.5)]
-            .map(|corner| self.centre.truncate() + Vec2::from_angle(self.yaw).rotate(corner * self.size.truncate()))
+            .map(|corner| self.beside(corner * self.size.truncate()))
     }
 
     /// Zero within the footprint.
     pub fn distance_in_plan(&self, point: Vec2) -> f32 {
         (self.local(point).abs() - self.size.truncate() / 2.0).max(Vec2::ZERO).length()
+    }
+
+    /// The point of the plan at an offset across the piece and toward its front.
+    pub(crate) fn beside(&self, offset: Vec2) -> Vec2 {
+        self.centre.truncate() + Vec2::from_angle(self.yaw).rotate(offset)
     }
 
     pub(crate) fn local(&self, point: Vec2) -> Vec2 {
