@@ -4,6 +4,7 @@ pub mod image_networks;
 mod parameters;
 mod processor;
 pub mod training;
+pub mod volumes;
 mod weights;
 
 pub use parameters::values;

@@ -54,6 +54,8 @@ pub trait Lesson: Sync {
     fn weight_decay(&self) -> f32 {
         0.01
     }
+    /// Called before each batch, for data that changes as the training goes on.
+    fn advance(&self, _step: usize) {}
     /// Made on another thread, a few steps ahead.
     fn batch(&self, rng: &mut Rng) -> Self::Batch;
     /// One value.
@@ -105,7 +107,8 @@ pub fn train<L: Lesson>(
         let (sender, batches) = mpsc::sync_channel(2);
         let first_step = record.steps;
         scope.spawn(move || {
-            (first_step..).try_for_each(|step| sender.send(lesson.batch(&mut rng_of(run.seed, step)))).ok()
+            let steps = (first_step..).inspect(|&step| lesson.advance(step));
+            steps.map(|step| lesson.batch(&mut rng_of(run.seed, step))).try_for_each(|batch| sender.send(batch)).ok()
         });
         let (started, seconds_before, mut saved) = (Instant::now(), record.seconds, Instant::now());
         let mut unread = Vec::new();
