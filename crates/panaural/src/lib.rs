@@ -3,7 +3,6 @@
 //! The modules here are whole jobs; the crates that they join are re-exported under their short names.
 
 pub mod auralize;
-pub mod completion;
 pub mod demo;
 pub mod export;
 pub mod measuring;

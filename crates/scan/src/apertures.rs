@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use glam::{Vec2, Vec3};
-use panaural_room::Class;
+use panaural_room::{Class, Edge, Outline};
 
+use crate::completion::Completed;
 use crate::sight::{Seen, Sight};
-use panaural_room::{Edge, Outline};
 
 const CELL_M: f32 = 0.08;
 /// What lies less far behind a wall is a recess, or an error.
@@ -19,6 +19,9 @@ const LOWEST_LINTEL_M: f32 = 1.6;
 /// Daylight is nearly white in a photo, and this much lighter than the wall around it.
 const DAYLIGHT: f32 = 0.88;
 const DAYLIGHT_OVER_WALL: f32 = 0.12;
+const LEAST_GLAZING: f32 = 0.4;
+/// The score of a column that has an aperture. With one to a column, a wall splits into upright strips.
+const TAKEN: f32 = f32::MIN / 1e6;
 
 #[derive(Clone, Debug)]
 pub struct Aperture {
@@ -37,14 +40,58 @@ pub(crate) fn find_apertures(sight: &Sight, outline: &Outline) -> Vec<Aperture> 
     outline.edges().enumerate().filter(faces_camera).flat_map(|(wall, edge)| in_wall(sight, wall, edge)).collect()
 }
 
-fn in_wall(sight: &Sight, wall: usize, edge: Edge) -> Vec<Aperture> {
-    let size = Vec2::new(edge.length(), sight.storey.height());
+/// The openings stay, and the network says where the windows are. Above its volume, the rules' windows go on.
+pub(crate) fn with_completed_windows(
+    found: Vec<Aperture>,
+    completed: &Completed,
+    sight: &Sight,
+    outline: &Outline,
+) -> Vec<Aperture> {
+    let mut apertures: Vec<Aperture> =
+        found.iter().filter(|aperture| aperture.class == Class::Opening).cloned().collect();
+    for (wall, edge) in outline.edges().enumerate() {
+        let (cells, cell) = cells_of(edge, sight.storey.height());
+        let score = |&point: &Vec3| {
+            let along = edge.from.distance(point.truncate());
+            let in_column = found.iter().find(|aperture| aperture.wall == wall && aperture.along.contains(&along));
+            let by_rules = || f32::from(in_column.is_some_and(|window| window.heights.contains(&point.z)));
+            match in_column {
+                Some(Aperture { class: Class::Opening, .. }) => TAKEN,
+                _ => completed.glazing_at(point).unwrap_or_else(by_rules) - LEAST_GLAZING,
+            }
+        };
+        let mut scores: Vec<Vec<f32>> = cells.iter().map(|column| column.iter().map(score).collect()).collect();
+        loop {
+            let (sum, columns, rows) = best_rectangle(&scores);
+            if sum * cell.element_product() < LEAST_MEAN_SCORE * (1.0 - LEAST_GLAZING) * LEAST_SIZE_M.element_product()
+            {
+                break;
+            }
+            let (along, heights) = (in_metres(&columns, cell.x), in_metres(&rows, cell.y));
+            apertures.push(Aperture { class: Class::Window, wall, along, heights });
+            scores[columns].iter_mut().for_each(|column| column.fill(TAKEN));
+        }
+    }
+    apertures
+}
+
+/// The centres of a wall's cells, column by column, and their size.
+fn cells_of(edge: Edge, height_m: f32) -> (Vec<Vec<Vec3>>, Vec2) {
+    let size = Vec2::new(edge.length(), height_m);
     let counts = (size / CELL_M).ceil().min(Vec2::new(300.0, 80.0));
     let cell = size / counts;
     let centre =
         |column: usize, row: usize| edge.point((column as f32 + 0.5) * cell.x).extend((row as f32 + 0.5) * cell.y);
-    let cells: Vec<Vec<Vec3>> =
-        (0..counts.x as usize).map(|column| (0..counts.y as usize).map(|row| centre(column, row)).collect()).collect();
+    let column = |column| (0..counts.y as usize).map(|row| centre(column, row)).collect();
+    ((0..counts.x as usize).map(column).collect(), cell)
+}
+
+fn in_metres(cells: &Range<usize>, size_m: f32) -> Range<f32> {
+    cells.start as f32 * size_m..cells.end as f32 * size_m
+}
+
+fn in_wall(sight: &Sight, wall: usize, edge: Edge) -> Vec<Aperture> {
+    let (cells, cell) = cells_of(edge, sight.storey.height());
     let lightness = |point: Vec3| sight.colour(sight.ray_to(point)).map_or(0.0, |colour| colour.element_sum() / 3.0);
     let mut lightnesses: Vec<f32> = cells.iter().flatten().map(|&point| lightness(point)).collect();
     lightnesses.sort_by(f32::total_cmp);
@@ -72,7 +119,6 @@ fn in_wall(sight: &Sight, wall: usize, edge: Edge) -> Vec<Aperture> {
         if sum * cell.element_product() < LEAST_MEAN_SCORE * LEAST_SIZE_M.element_product() {
             return apertures;
         }
-        let in_metres = |cells: &Range<usize>, size: f32| cells.start as f32 * size..cells.end as f32 * size;
         let (along, heights) = (in_metres(&columns, cell.x), in_metres(&rows, cell.y));
         let extent = Vec2::new(along.end - along.start, heights.end - heights.start);
         let is_clear = extent.cmpge(LEAST_SIZE_M).all() && sum > LEAST_MEAN_SCORE * (columns.len() * rows.len()) as f32;
@@ -84,8 +130,7 @@ fn in_wall(sight: &Sight, wall: usize, edge: Edge) -> Vec<Aperture> {
         } else if is_clear && heights.end > 1.0 && is_sure(&columns, &rows) {
             apertures.push(Aperture { class: Class::Window, wall, along, heights });
         }
-        // One to a column, so that a wall splits into upright strips.
-        scores[columns].iter_mut().for_each(|column| column.fill(f32::MIN / 1e6));
+        scores[columns].iter_mut().for_each(|column| column.fill(TAKEN));
     }
 }
 

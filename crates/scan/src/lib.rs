@@ -3,10 +3,12 @@
 mod apertures;
 mod assemble;
 mod cloud;
+pub mod completion;
 mod contents;
 mod layout;
 mod pictures;
 mod roof;
+mod shell;
 mod sight;
 mod storey;
 
@@ -22,14 +24,10 @@ pub use crate::contents::Solid;
 pub use crate::layout::{Layout, Pillar};
 pub use crate::pictures::{floor_plan_svg, model_on_photo};
 
-use crate::cloud::Cloud;
-use crate::sight::Sight;
-use crate::storey::Storey;
+use crate::completion::{Completed, Completion};
 
 /// Outside these heights, the likeliest cause is a wrong scale.
 pub const ROOM_HEIGHTS_M: RangeInclusive<f32> = 1.5..=40.0;
-/// Below this share of the view on its floor, ceiling and walls, what was found is not a room.
-const LEAST_AGREEMENT: f32 = 0.12;
 
 /// What was seen from one point. The pictures may differ in size, but for `confidence`, which follows `depth`.
 #[derive(Clone, Copy)]
@@ -42,10 +40,11 @@ pub struct Capture<'a> {
     pub level_from_camera: Option<Quat>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct ScanOptions {
     /// The taped height from floor to ceiling, which then sets the scale.
     pub height_m: Option<f32>,
+    pub completion: Completion,
     pub materials: MaterialTable,
 }
 
@@ -75,6 +74,8 @@ pub struct Model {
     pub height_m: f32,
     pub apertures: Vec<Aperture>,
     pub solids: Vec<Solid>,
+    /// The voxels to which the solids were fitted, if the network was used.
+    pub completed: Option<Completed>,
     /// Points of the depth at the height of walls and furniture, in plan, for the eye to check the model against.
     pub points: Vec<Vec2>,
 }
@@ -136,36 +137,20 @@ impl ScanOptions {
 
 pub fn scan(capture: Capture, options: &ScanOptions, progress: &(dyn Fn(&str, f32) + Sync)) -> Result<Scan, ScanError> {
     options.check()?;
-    progress("finding the floor and ceiling", 0.0);
-    let mut cloud = Cloud::new(capture.depth, capture.confidence)?;
-    cloud.turn(capture.level_from_camera.map_or_else(|| storey::find_level(&cloud), Ok)?);
-    let (storey, scale) = to_scale(storey::find_storey(&cloud)?, options.height_m)?;
-    cloud.scale(scale);
+    let shell = shell::find_shell(capture, options, &|stage, done| progress(stage, 0.2 * done))?;
+    let (sight, mut layout) = (shell.sight(capture.photo), shell.layout.clone());
+    let mut apertures = apertures::find_apertures(&sight, &layout.outline);
+    let mut solids = contents::find_contents(&sight, &mut layout);
 
-    progress("finding the walls", 0.25);
-    let mut layout = layout::find_layout(&Sight { cloud: &cloud, storey, photo: capture.photo })?;
-    let yaw = layout.squaring_yaw();
-    layout.turn(yaw);
-    cloud.turn(Quat::from_rotation_z(yaw));
-    let sight = Sight { cloud: &cloud, storey, photo: capture.photo };
-    let agreement =
-        Some(sight.share_on_shell(&layout)).filter(|&share| share >= LEAST_AGREEMENT).ok_or(ScanError::NoWalls)?;
-    let above = roof::mean_of_sloping_ceiling(&sight, &layout).unwrap_or(storey.above);
-    let sight = Sight { storey: storey.with_ceiling(above), ..sight };
-    let apertures = apertures::find_apertures(&sight, &layout.outline);
-
-    progress("finding the furniture", 0.7);
-    let solids = contents::find_contents(&sight, &mut layout);
-
-    let model = Model { layout, height_m: sight.storey.height(), apertures, solids, points: sight.points_in_plan() };
-    let room = assemble::assemble(&model, &sight, options.materials)?;
-    Ok(Scan { room, model, scale, agreement })
-}
-
-fn to_scale(storey: Storey, height_m: Option<f32>) -> Result<(Storey, f32), ScanError> {
-    match height_m {
-        Some(height) => Ok((storey.scaled(height / storey.height()), height / storey.height())),
-        None if ROOM_HEIGHTS_M.contains(&storey.height()) => Ok((storey, 1.0)),
-        None => Err(ScanError::Scale(storey.height())),
+    let completing = |done: f32| progress("completing the scene", 0.2 + 0.8 * done);
+    let completed = options.completion.completer().map(|completer| completer.complete(&sight, &layout, &completing));
+    if let Some(completed) = &completed {
+        apertures = apertures::with_completed_windows(apertures, completed, &sight, &layout.outline);
+        solids = contents::with_completed_furniture(solids, completed, &sight, &layout);
     }
+
+    let (height_m, points) = (sight.storey.height(), sight.points_in_plan());
+    let model = Model { layout, height_m, apertures, solids, completed, points };
+    let room = assemble::assemble(&model, &sight, options.materials)?;
+    Ok(Scan { room, model, scale: shell.scale, agreement: shell.agreement })
 }

@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 
+use panaural::scan::completion::{Completer, Completion};
 use panaural::scan::{MaterialTable, ScanOptions};
 use panaural::scanning::{DEPTH_PICTURE, Input, OVERLAY_PICTURE, PLAN_PICTURE, scan_to_folder};
 
@@ -31,6 +32,10 @@ pub struct Args {
     /// A depth panorama to use in place of a pair: .npy or .exr in metres, or 16-bit .png in millimetres
     #[arg(long, value_name = "FILE")]
     depth: Option<PathBuf>,
+    /// What finds the furniture and windows in place of the built-in network: `rules`, which are faster and rougher, or
+    /// weights from `panaural train completion`
+    #[arg(long, value_name = "rules|FILE")]
+    completion: Option<PathBuf>,
     /// How each class of surface gets its material
     #[arg(long, value_enum, default_value_t = Materials::Typical)]
     materials: Materials,
@@ -60,7 +65,12 @@ pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
         Materials::Typical => MaterialTable::Typical,
         Materials::Paper => MaterialTable::Paper,
     };
-    let options = ScanOptions { height_m: args.height, materials };
+    let completion = match args.completion {
+        None => Completion::default(),
+        Some(name) if name.as_os_str().eq_ignore_ascii_case("rules") => Completion::Rules,
+        Some(weights) => Completion::Network(Box::new(Completer::read(&weights)?)),
+    };
+    let options = ScanOptions { height_m: args.height, completion, materials };
     let progress = |stage: &str, done| terminal.progress(stage, done);
     let report = scan_to_folder(&input, &options, &args.output, args.force, &progress)?.report;
     report.warnings.iter().for_each(|warning| terminal.warn(warning));

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod classes;
+mod completed;
 mod voxels;
 
 use glam::{Quat, Vec2, Vec3, vec2};
@@ -9,6 +10,7 @@ use panaural_room::Class;
 
 use self::blocks::Block;
 use self::voxels::Voxels;
+use crate::completion::Completed;
 use crate::layout::Layout;
 use crate::sight::Sight;
 
@@ -35,6 +37,19 @@ pub(crate) fn find_contents(sight: &Sight, layout: &mut Layout) -> Vec<Solid> {
     without_swallowed(
         blocks.iter().zip(classes).map(|(block, class)| solid(block, class, sight.storey.height())).collect(),
     )
+}
+
+/// The network knows no stairs, so of what the rules found, the steps stay.
+pub(crate) fn with_completed_furniture(
+    mut solids: Vec<Solid>,
+    completed: &Completed,
+    sight: &Sight,
+    layout: &Layout,
+) -> Vec<Solid> {
+    solids.retain(|solid| solid.class == Class::Floor);
+    let is_on_steps = |solid: &Solid| solids.iter().any(|steps| steps.covers(solid.centre.with_z(steps.centre.z)));
+    let furniture = completed::solids(completed, layout, sight.storey.height());
+    without_swallowed(furniture.into_iter().filter(|solid| !is_on_steps(solid)).chain(solids.iter().copied()).collect())
 }
 
 fn without_pillars(mut blocks: Vec<Block>, sight: &Sight, layout: &mut Layout) -> Vec<Block> {
@@ -80,6 +95,10 @@ impl Solid {
         let corner =
             |x, y| self.centre.truncate() + Vec2::from_angle(self.yaw).rotate(vec2(x, y) * self.size.truncate());
         [corner(-0.5, -0.5), corner(0.5, -0.5), corner(0.5, 0.5), corner(-0.5, 0.5)]
+    }
+
+    pub fn covers(&self, point: Vec3) -> bool {
+        (Quat::from_rotation_z(-self.yaw) * (point - self.centre)).abs().cmple(self.size / 2.0).all()
     }
 
     fn holds(&self, other: &Solid) -> bool {

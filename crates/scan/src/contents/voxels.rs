@@ -35,11 +35,23 @@ pub(super) struct Voxels {
 }
 
 impl Voxels {
+    pub fn unseen(origin: Vec2, counts: IVec3, size: f32) -> Self {
+        Self { size, origin, counts, states: vec![Voxel::Unseen; counts.element_product() as usize] }
+    }
+
+    pub fn fill(&mut self, places: impl IntoIterator<Item = IVec3>) {
+        places.into_iter().for_each(|place| self.set(place, Voxel::Solid));
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = IVec3> {
+        (0..self.states.len()).map(|index| self.place(index))
+    }
+
     pub fn observe(sight: &Sight, layout: &Layout) -> Self {
         let (min, max) = layout.outline.bounds();
         let extent = (max - min).extend(sight.storey.height());
         let size = FINEST_VOXEL_M.max(extent.max_element() / MOST_VOXELS_ALONG);
-        let mut voxels = Self { size, origin: min, counts: (extent / size).ceil().as_ivec3(), states: Vec::new() };
+        let mut voxels = Self::unseen(min, (extent / size).ceil().as_ivec3(), size);
         let state = |index: usize| match sight.seen(voxels.centre(voxels.place(index)), size / 2.0) {
             Seen::Free => Voxel::Free,
             _ => Voxel::Unseen,
@@ -47,7 +59,7 @@ impl Voxels {
         voxels.states = (0..voxels.counts.element_product() as usize).into_par_iter().map(state).collect();
         for piece in voxels.pieces(voxels.covered(sight, layout)) {
             if voxels.is_real(&piece, sight, layout) {
-                piece.iter().for_each(|&place| voxels.set(place, Voxel::Solid));
+                voxels.fill(piece);
             }
         }
         voxels
@@ -137,7 +149,7 @@ impl Voxels {
     }
 
     /// The groups of marked voxels that touch each other.
-    fn pieces(&self, mut marked: Vec<bool>) -> Vec<Vec<IVec3>> {
+    pub fn pieces(&self, mut marked: Vec<bool>) -> Vec<Vec<IVec3>> {
         let mut pieces = Vec::new();
         for seed in 0..marked.len() {
             if !std::mem::take(&mut marked[seed]) {

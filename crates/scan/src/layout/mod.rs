@@ -79,7 +79,7 @@ impl Layout {
     }
 
     /// The distance to the nearest wall or pillar, negative beyond one.
-    pub(crate) fn clearance(&self, point: Vec2) -> f32 {
+    pub fn clearance(&self, point: Vec2) -> f32 {
         let to_pillar = |pillar: &Pillar| {
             (Vec2::from_angle(-pillar.yaw).rotate(point - pillar.centre).abs() - pillar.size / 2.0).max_element()
         };
