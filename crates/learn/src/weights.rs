@@ -11,12 +11,14 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use crate::parameters::{named_tensors, with_tensors};
 
 const FORMAT: u32 = 1;
 const METADATA_KEY: &str = "panaural";
 const LARGEST_FILE_MB: u64 = 2000;
+const CHECKSUM_DIGITS: usize = 64;
 
 /// The tensors of a trained network, and what its owner needs to know to build it.
 pub struct Weights {
@@ -29,6 +31,9 @@ pub struct Weights {
 #[derive(Serialize, Deserialize)]
 struct Header {
     format: u32,
+    /// SHA-256 of the whole file but for these digits.
+    #[serde(default)]
+    checksum: String,
     #[serde(default)]
     kind: String,
     #[serde(default)]
@@ -70,10 +75,13 @@ impl Weights {
             (name, TensorView::new(*dtype, data.shape().to_vec(), bytes).expect("the bytes fill the shape"))
         });
         let about = serde_json::to_value(about).expect("a description is plain data");
-        let header = serde_json::json!(Header { format: FORMAT, kind: kind.to_owned(), about: about.clone() });
-        let metadata = [(METADATA_KEY.to_owned(), header.to_string())].into();
-        let bytes = safetensors::serialize(views, Some(metadata)).expect("the tensors are consistent");
-        Self { name: format!("the {kind} network"), bytes: bytes.into(), about }
+        let header = Header { format: FORMAT, checksum: "0".repeat(CHECKSUM_DIGITS), kind: kind.to_owned(), about };
+        let text = serde_json::to_string(&header).expect("a header is plain data");
+        let metadata = [(METADATA_KEY.to_owned(), text)].into();
+        let mut bytes = safetensors::serialize(views, Some(metadata)).expect("the tensors are consistent");
+        let (place, checksum) = checksum_around(&bytes, &header.checksum).expect("the header was just written");
+        bytes[place..][..CHECKSUM_DIGITS].copy_from_slice(checksum.as_bytes());
+        Self { name: format!("the {kind} network"), bytes: bytes.into(), about: header.about }
     }
 
     pub fn read(path: &Path, kind: &str) -> Result<Self, WeightsError> {
@@ -99,6 +107,9 @@ impl Weights {
         };
         match serde_json::from_str(header).map_err(|cause| damaged(&name, cause))? {
             Header { format, .. } if format > FORMAT => Err(WeightsError::Newer { name, format }),
+            Header { checksum, .. } if checksum_around(&bytes, &checksum).is_none_or(|(_, sum)| sum != checksum) => {
+                Err(damaged(&name, "its content does not match its checksum"))
+            }
             Header { kind: found, .. } if found != kind => Err(WeightsError::Kind { name, found, wanted: kind.into() }),
             Header { about, .. } => Ok(Self { name, bytes, about }),
         }
@@ -144,6 +155,13 @@ impl Weights {
 
 fn damaged(name: &str, cause: impl std::fmt::Display) -> WeightsError {
     WeightsError::Damaged { name: name.to_owned(), cause: cause.to_string() }
+}
+
+/// Where `digits` first stand in the file, and the checksum of all the rest.
+fn checksum_around(file: &[u8], digits: &str) -> Option<(usize, String)> {
+    let place = file.windows(CHECKSUM_DIGITS).position(|window| window == digits.as_bytes())?;
+    let sum = Sha256::new().chain_update(&file[..place]).chain_update(&file[place + CHECKSUM_DIGITS..]).finalize();
+    Some((place, sum.iter().map(|byte| format!("{byte:02x}")).collect()))
 }
 
 /// A tensor with a value beyond the range of half precision keeps full precision.

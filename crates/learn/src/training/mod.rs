@@ -18,9 +18,12 @@ use self::optimiser::Optimiser;
 use crate::parameters::{named_tensors, values};
 use crate::{NoGpu, Processor, WeightsError, cpu};
 
-/// Reading the loss makes the CPU wait for a GPU, so it is read only once in so many steps.
+/// Reading the loss makes the CPU wait for a GPU, so it is read only once in so many steps, unless they are slow.
 const STEPS_IN_A_READING: usize = 10;
-const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
+const LONGEST_READING: Duration = Duration::from_secs(2);
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(5);
+/// A large network is saved less often, so that it trains this many times as long as it is being saved.
+const TRAINING_PER_SAVING: u32 = 100;
 const CURVE_POINTS: usize = 20;
 
 /// How a training is run: what its user chooses.
@@ -29,7 +32,7 @@ pub struct Run {
     pub length: Length,
     pub seed: u64,
     pub processor: Processor,
-    /// Written every minute, and gone on from if it exists. Remove it once the result is stored.
+    /// Written every few seconds and at the end, and gone on from if it exists. Remove it once the result is stored.
     pub checkpoint: Option<PathBuf>,
 }
 
@@ -110,24 +113,25 @@ pub fn train<L: Lesson>(
             let steps = (first_step..).inspect(|&step| lesson.advance(step));
             steps.map(|step| lesson.batch(&mut rng_of(run.seed, step))).try_for_each(|batch| sender.send(batch)).ok()
         });
-        let (started, seconds_before, mut saved) = (Instant::now(), record.seconds, Instant::now());
+        let (started, seconds_before) = (Instant::now(), record.seconds);
+        let (mut last_reading, mut next_saving) = (started, started + CHECKPOINT_INTERVAL);
         let mut unread = Vec::new();
         while run.length.share(&record) < 1.0 {
             let done = run.length.share(&record);
             let batch = batches.recv().expect("the maker of batches runs until it is not needed");
             let loss = lesson.loss(&network, batch, &learning);
             network = optimiser.step(network, loss.backward(), lesson.peak_rate() * schedule::one_cycle(done));
-            unread.push(loss.without_autodiff());
+            unread.push((loss.without_autodiff(), done));
             (record.steps, record.seconds) = (record.steps + 1, seconds_before + started.elapsed().as_secs_f64());
-            if unread.len() == STEPS_IN_A_READING || run.length.share(&record) >= 1.0 {
-                let loss = record.add_losses(&values(Tensor::cat(std::mem::take(&mut unread), 0)), done)?;
-                progress(
-                    &format!("training on {}: step {}, loss {loss:.4}", record.processor, record.steps),
-                    done as f32,
-                );
-                if let Some(checkpoint) = checkpoint.as_ref().filter(|_| saved.elapsed() >= CHECKPOINT_INTERVAL) {
+            let is_over = run.length.share(&record) >= 1.0;
+            if is_over || unread.len() == STEPS_IN_A_READING || last_reading.elapsed() >= LONGEST_READING {
+                let loss = record.add_losses(std::mem::take(&mut unread))?;
+                let stage = format!("training on {}: step {}, loss {loss:.4}", record.processor, record.steps);
+                progress(&stage, done as f32);
+                last_reading = Instant::now();
+                if let Some(checkpoint) = checkpoint.as_ref().filter(|_| is_over || last_reading >= next_saving) {
                     checkpoint.save(&network, &optimiser, &record)?;
-                    saved = Instant::now();
+                    next_saving = last_reading + CHECKPOINT_INTERVAL.max(TRAINING_PER_SAVING * last_reading.elapsed());
                 }
             }
         }
@@ -160,19 +164,21 @@ impl Length {
 }
 
 impl Record {
-    /// Returns the mean of the present twentieth.
-    fn add_losses(&mut self, losses: &[f32], done: f64) -> Result<f32, TrainingError> {
-        let sum: f32 = losses.iter().sum();
-        if !sum.is_finite() {
-            return Err(TrainingError::Diverged(self.steps));
+    /// Takes each step's loss with the share of the training before it, and returns the mean of the present twentieth.
+    fn add_losses(&mut self, steps: Vec<(Tensor<1>, f64)>) -> Result<f32, TrainingError> {
+        let (losses, shares): (Vec<_>, Vec<_>) = steps.into_iter().unzip();
+        for (loss, done) in values(Tensor::cat(losses, 0)).into_iter().zip(shares) {
+            if !loss.is_finite() {
+                return Err(TrainingError::Diverged(self.steps));
+            }
+            if self.losses.len() <= (done * CURVE_POINTS as f64) as usize {
+                self.losses.push(0.0);
+                self.steps_in_last_loss = 0;
+            }
+            let mean = self.losses.last_mut().expect("there is one from the first step on");
+            self.steps_in_last_loss += 1;
+            *mean += (loss - *mean) / self.steps_in_last_loss as f32;
         }
-        if self.losses.len() <= (done * CURVE_POINTS as f64) as usize {
-            self.losses.push(0.0);
-            self.steps_in_last_loss = 0;
-        }
-        let mean = self.losses.last_mut().expect("there is one from the first reading on");
-        self.steps_in_last_loss += losses.len();
-        *mean += (sum - *mean * losses.len() as f32) / self.steps_in_last_loss as f32;
-        Ok(*mean)
+        Ok(self.losses[self.losses.len() - 1])
     }
 }

@@ -1,0 +1,65 @@
+//! A small lesson: a weighted sum of two numbers.
+
+use std::time::Duration;
+
+use burn::nn::{Linear, LinearConfig};
+use burn::tensor::{Device, Tensor, TensorData};
+use fastrand::Rng;
+use panaural_learn::training::{Length, Lesson, Record, Run, TrainingError, train};
+use panaural_learn::{Processor, values};
+
+const BATCH: usize = 16;
+pub const BIAS: f32 = 0.5;
+
+pub struct Line {
+    pub slopes: [f32; 2],
+}
+
+pub const LINE: Line = Line { slopes: [2.0, -1.0] };
+
+impl Lesson for Line {
+    type Network = Linear;
+    type Batch = Vec<[f32; 2]>;
+
+    fn identity(&self) -> String {
+        format!("{:?}", self.slopes)
+    }
+
+    fn network(&self, device: &Device) -> Linear {
+        LinearConfig::new(2, 1).init(device)
+    }
+
+    fn peak_rate(&self) -> f64 {
+        0.1
+    }
+
+    fn batch(&self, rng: &mut Rng) -> Self::Batch {
+        (0..BATCH).map(|_| [rng.f32() - 0.5, rng.f32() - 0.5]).collect()
+    }
+
+    fn loss(&self, network: &Linear, batch: Self::Batch, device: &Device) -> Tensor<1> {
+        let sums = batch.iter().map(|[x, y]| self.slopes[0] * x + self.slopes[1] * y + BIAS).collect();
+        let sums = Tensor::<2>::from_data(TensorData::new(sums, [BATCH, 1]), device);
+        let inputs = Tensor::<2>::from_data(TensorData::new(batch.concat(), [BATCH, 2]), device);
+        (network.forward(inputs) - sums).square().mean()
+    }
+}
+
+impl Line {
+    pub fn learn(&self, run: &Run) -> Result<(Linear, Record), TrainingError> {
+        train(self, run, &|_, _| {})
+    }
+}
+
+pub fn for_steps(steps: usize) -> Run {
+    Run { length: Length::Steps(steps), seed: 1, processor: Processor::Cpu, checkpoint: None }
+}
+
+pub fn for_time(time: Duration) -> Run {
+    Run { length: Length::Time(time), ..for_steps(0) }
+}
+
+/// The two slopes and the bias.
+pub fn numbers(network: &Linear) -> Vec<f32> {
+    [values(network.weight.val()), values(network.bias.as_ref().unwrap().val())].concat()
+}
