@@ -29,12 +29,12 @@ pub struct Shelf {
 impl Shelf {
     /// The file in mono. `checksum` is its name on the shelf.
     pub fn clip(&self, path: &Path, checksum: &str, rate: u32) -> Result<Vec<f32>> {
-        let Some(folder) = &self.folder else { return decode(path, rate) };
+        let Some(folder) = &self.folder else { return read_mono(path, rate) };
         let place = folder.join(format!("{checksum}-{rate}.f32"));
         if let Ok(bytes) = fs::read(&place) {
             return Ok(bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect());
         }
-        let clip = decode(path, rate)?;
+        let clip = read_mono(path, rate)?;
         if self.bytes.fetch_add(size_of_val(&clip[..]), Ordering::Relaxed) < SHELF_BYTES {
             let bytes: Vec<[u8; 4]> = clip.iter().map(|sample| sample.to_le_bytes()).collect();
             // A clip that cannot be kept is decoded again.
@@ -47,7 +47,8 @@ impl Shelf {
     }
 }
 
-fn decode(path: &Path, rate: u32) -> Result<Vec<f32>> {
+/// Up to ten minutes of a file that is not silent, in one channel.
+pub fn read_mono(path: &Path, rate: u32) -> Result<Vec<f32>> {
     let mut reader = AudioReader::open(path)?;
     let mut audio = Audio::silence(reader.rate(), reader.channel_count(), 0);
     while audio.duration_s() < LONGEST_CLIP_S
@@ -63,7 +64,7 @@ fn decode(path: &Path, rate: u32) -> Result<Vec<f32>> {
 }
 
 /// The mean of the channels or, where they would cancel, the strongest, without any constant offset.
-fn in_mono(audio: Audio) -> Audio {
+pub fn in_mono(audio: Audio) -> Audio {
     let (rate, count) = (audio.rate(), audio.channel_count());
     let mut channels = audio.into_channels();
     channels.iter_mut().for_each(|channel| remove_offset(channel));

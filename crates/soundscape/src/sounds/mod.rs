@@ -6,7 +6,7 @@ mod collection;
 mod effects;
 
 pub use self::activity::{Activity, Loudness};
-pub use self::clip::{Shelf, read_loop};
+pub use self::clip::{Shelf, in_mono, read_loop, read_mono};
 pub use self::collection::{Collection, Recording, Use};
 pub use self::effects::performed;
 
