@@ -1,3 +1,4 @@
 //! Learned sound: synthesis, conversion and band reverberation.
 
 pub mod reverberation;
+pub mod synthesis;

@@ -1,1 +1,5 @@
-//! Learned sound in whole jobs.
+//! Learned sound, from and to files.
+
+mod recordings;
+
+pub use self::recordings::{Recordings, RecordingsError};

@@ -1,0 +1,162 @@
+//! A trained model.
+
+use std::fmt;
+use std::path::Path;
+
+use fastrand::Rng;
+use panaural_learn::{Weights, cpu};
+use panaural_signal::Audio;
+use serde::{Deserialize, Serialize};
+
+use super::labels::meanings;
+use super::spectral::{self, Networks, Style};
+use super::wavenet::{self, Generator, WaveNet};
+use super::{LONGEST_S, MOST_LABELS, Progress, SHORTEST_S, SynthesisError};
+
+pub(super) const KIND: &str = "synthesis";
+/// -3 dBFS, which leaves room for resampling.
+pub(super) const HIGHEST_PEAK: f32 = 0.708;
+const RISE_S: f32 = 0.003;
+const FALL_S: f32 = 0.03;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Architecture {
+    /// Works on spectral frames at 32 kHz, and can follow a word or a recording.
+    #[default]
+    Spectral,
+    /// Works on samples at 16 kHz.
+    WaveNet,
+}
+
+/// What a weights file says besides its tensors.
+#[derive(Serialize, Deserialize)]
+pub(super) struct About {
+    pub architecture: Architecture,
+    pub labels: Vec<String>,
+    pub credit: String,
+    /// Of all its trainings.
+    pub steps: usize,
+    /// By label, for the spectral model.
+    pub styles: Vec<Vec<Style>>,
+}
+
+/// Makes the sounds of the labels that it was trained on. The same request and seed give the same samples.
+pub struct Model {
+    pub(super) about: About,
+    pub(super) weights: Weights,
+    engine: Engine,
+}
+
+enum Engine {
+    Spectral(Box<Networks>),
+    WaveNet(Generator),
+}
+
+impl Model {
+    /// A built-in model by its name, `spectral` or `wavenet`, or else a weights file.
+    pub fn open(name: &Path) -> Result<Self, SynthesisError> {
+        Self::new(Weights::read(name, KIND)?)
+    }
+
+    pub fn new(weights: Weights) -> Result<Self, SynthesisError> {
+        let about: About = weights.about()?;
+        let count = about.labels.len();
+        let has_styles = about.styles.len() == count && about.styles.iter().all(|styles| !styles.is_empty());
+        let engine = match about.architecture {
+            _ if !(1..=MOST_LABELS).contains(&count) => return Err(weights.damaged("it has no list of labels").into()),
+            Architecture::Spectral if !has_styles => return Err(weights.damaged("a label has no style").into()),
+            Architecture::Spectral => Engine::Spectral(Box::new(weights.fill(Networks::new(count, &cpu()))?)),
+            Architecture::WaveNet => Engine::WaveNet(Generator::new(&weights.fill(WaveNet::new(count, &cpu()))?)),
+        };
+        Ok(Self { about, weights, engine })
+    }
+
+    pub fn architecture(&self) -> Architecture {
+        self.about.architecture
+    }
+
+    /// Of the sound that it makes.
+    pub fn rate(&self) -> u32 {
+        match self.engine {
+            Engine::Spectral(_) => spectral::RATE,
+            Engine::WaveNet(_) => wavenet::RATE,
+        }
+    }
+
+    pub fn labels(&self) -> &[String] {
+        &self.about.labels
+    }
+
+    /// Whose recordings it learnt from.
+    pub fn credit(&self) -> &str {
+        &self.about.credit
+    }
+
+    /// The label that a typed name means. Some of its words are enough, if no other label has them.
+    pub fn label(&self, typed: &str) -> Result<&str, SynthesisError> {
+        Ok(&self.about.labels[self.index(typed)?])
+    }
+
+    /// A new event in mono, which begins at once and peaks at -3 dBFS.
+    pub fn synthesize(
+        &self,
+        label: &str,
+        duration_s: f64,
+        seed: u64,
+        progress: Progress,
+    ) -> Result<Audio, SynthesisError> {
+        let (label, length) = (self.index(label)?, self.length(duration_s)?);
+        let rng = &mut Rng::with_seed(Rng::with_seed(seed).u64(..) ^ label as u64).fork();
+        let sound = match &self.engine {
+            Engine::Spectral(networks) => networks.event(label, &self.about.styles[label], length, rng, progress),
+            Engine::WaveNet(generator) => generator.event(label, length, rng, progress),
+        };
+        Ok(finished(Audio::mono(self.rate(), sound)))
+    }
+
+    pub(super) fn index(&self, typed: &str) -> Result<usize, SynthesisError> {
+        let (labels, typed) = (self.labels(), typed.to_owned());
+        match meanings(&typed, labels)[..] {
+            [only] => Ok(only),
+            [] => Err(SynthesisError::UnknownLabel { typed, labels: labels.to_vec(), scenes: self.scenes() }),
+            ref several => {
+                Err(SynthesisError::Ambiguous { typed, labels: several.iter().map(|&at| labels[at].clone()).collect() })
+            }
+        }
+    }
+
+    pub(super) fn length(&self, duration_s: f64) -> Result<usize, SynthesisError> {
+        check_duration(duration_s).map(|()| (duration_s * f64::from(self.rate())).round() as usize)
+    }
+
+    pub(super) fn spectral(&self) -> Result<&Networks, SynthesisError> {
+        match &self.engine {
+            Engine::Spectral(networks) => Ok(networks),
+            Engine::WaveNet(_) => Err(SynthesisError::CannotFollow),
+        }
+    }
+}
+
+pub(super) fn check_duration(duration_s: f64) -> Result<(), SynthesisError> {
+    if (SHORTEST_S..=LONGEST_S).contains(&duration_s) { Ok(()) } else { Err(SynthesisError::Duration(duration_s)) }
+}
+
+/// With ends that do not click, and the usual peak.
+pub(super) fn finished(mut audio: Audio) -> Audio {
+    let [rise, fall] = [RISE_S, FALL_S].map(|time_s| ((time_s * audio.rate() as f32) as usize).min(audio.frames() / 4));
+    let sound = audio.channel_mut(0);
+    sound.iter_mut().zip(0..rise).for_each(|(sample, at)| *sample *= at as f32 / rise as f32);
+    sound.iter_mut().rev().zip(0..fall).for_each(|(sample, at)| *sample *= at as f32 / fall as f32);
+    audio.scale(HIGHEST_PEAK / audio.peak().max(1e-9));
+    audio
+}
+
+impl fmt::Display for Architecture {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Spectral => "spectral",
+            Self::WaveNet => "wavenet",
+        })
+    }
+}

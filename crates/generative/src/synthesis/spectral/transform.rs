@@ -1,0 +1,83 @@
+//! Short-time Fourier transforms.
+
+use std::f32::consts::PI;
+use std::sync::Arc;
+
+use realfft::num_complex::Complex32;
+use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+
+/// 40 ms, which parts the harmonics of a voice.
+pub const WINDOW: usize = 1280;
+/// 10 ms: one frame.
+pub const HOP: usize = WINDOW / OVERLAP;
+const OVERLAP: usize = 4;
+
+/// With a Hann window. Slice `n` is centred on the middle of the `n`th hop, and sound beyond the ends is silence.
+pub struct Transform {
+    hop: usize,
+    window: Vec<f32>,
+    forward: Arc<dyn RealToComplex<f32>>,
+    inverse: Arc<dyn ComplexToReal<f32>>,
+    samples: Vec<f32>,
+    scratch: Vec<Complex32>,
+    /// Scaled so that the squares sum to the sound's mean square.
+    pub bins: Vec<Complex32>,
+}
+
+impl Transform {
+    pub fn new(length: usize, hop: usize) -> Self {
+        let mut planner = RealFftPlanner::new();
+        let (forward, inverse) = (planner.plan_fft_forward(length), planner.plan_fft_inverse(length));
+        // The window's mean square is 3/8, and the bins of one side hold half of the power.
+        let scale = (16.0f32 / 3.0).sqrt() / length as f32;
+        let window = (0..length).map(|at| scale * (PI * at as f32 / length as f32).sin().powi(2)).collect();
+        let scratch = vec![Complex32::ZERO; forward.get_scratch_len().max(inverse.get_scratch_len())];
+        Self { hop, window, samples: vec![0.0; length], scratch, bins: forward.make_output_vec(), forward, inverse }
+    }
+
+    /// The first place in the window that lies within the sound, and its place there.
+    fn overlap(&self, slice: usize) -> (usize, usize) {
+        let (centre, half) = (slice * self.hop + self.hop / 2, self.window.len() / 2);
+        (half.saturating_sub(centre), centre.saturating_sub(half))
+    }
+
+    /// Fills `bins`.
+    pub fn read(&mut self, sound: &[f32], slice: usize) {
+        let (first, start) = self.overlap(slice);
+        self.samples.fill(0.0);
+        for ((sample, weight), value) in
+            self.samples[first..].iter_mut().zip(&self.window[first..]).zip(&sound[start..])
+        {
+            *sample = weight * value;
+        }
+        self.forward.process_with_scratch(&mut self.samples, &mut self.bins, &mut self.scratch).expect("lengths fit");
+    }
+
+    /// The inverse transform of `bins`, which it spoils.
+    pub fn invert(&mut self) -> &[f32] {
+        let last = self.bins.len() - 1;
+        (self.bins[0].im, self.bins[last].im) = (0.0, 0.0);
+        self.inverse.process_with_scratch(&mut self.bins, &mut self.samples, &mut self.scratch).expect("lengths fit");
+        &self.samples
+    }
+
+    /// The sound whose slices are nearest to those of `sound` once `change` has altered each one's bins.
+    pub fn filter(&mut self, sound: &[f32], mut change: impl FnMut(usize, &mut [Complex32])) -> Vec<f32> {
+        let (mut sums, mut weights) = (vec![0.0; sound.len()], vec![0.0; sound.len()]);
+        for slice in 0..sound.len() / self.hop {
+            self.read(sound, slice);
+            change(slice, &mut self.bins);
+            self.invert();
+            let (first, start) = self.overlap(slice);
+            let places = sums[start..].iter_mut().zip(&mut weights[start..]);
+            for ((sum, total), (sample, weight)) in places.zip(self.samples[first..].iter().zip(&self.window[first..]))
+            {
+                *sum += sample * weight;
+                *total += weight * weight;
+            }
+        }
+        let length = self.window.len() as f32;
+        sums.iter_mut().zip(weights).for_each(|(sum, total)| *sum /= length * total);
+        sums
+    }
+}

@@ -1,0 +1,135 @@
+//! Training a model on labelled recordings.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use burn::module::Module;
+use burn::tensor::Device;
+use panaural_learn::Weights;
+use panaural_learn::training::{self, Record, Run};
+use panaural_signal::Audio;
+
+use super::layers::Dense;
+use super::model::{About, KIND};
+use super::spectral::SpectralLesson;
+use super::wavenet::WaveNetLesson;
+use super::{Architecture, Model, SynthesisError};
+
+pub const MOST_LABELS: usize = 1000;
+/// A longer recording is learnt in clips of at least this length, each with a style of its own.
+const CLIP_S: f64 = 5.0;
+/// A clip whose peak is less than this share of its recording's is a pause.
+const LEAST_PEAK: f32 = 0.1;
+
+/// What to train.
+#[derive(Clone, Copy)]
+pub struct Training<'a> {
+    pub architecture: Architecture,
+    /// Examples in a step.
+    pub batch: usize,
+    /// A model of the same architecture to go on from. Labels that it knows keep what it has learnt of them.
+    pub start: Option<&'a Model>,
+    /// Whose recordings these are. It is kept in the weights.
+    pub credit: &'a str,
+}
+
+/// What either architecture learns from.
+pub(super) struct Course<'a> {
+    labels: Vec<String>,
+    /// By label. Each has some, and none is silent.
+    pub clips: Vec<Vec<Audio>>,
+    pub batch: usize,
+    architecture: Architecture,
+    start: Option<&'a Model>,
+}
+
+/// Trains on each label's recordings, of which the first channel is used.
+pub fn train(
+    recordings: BTreeMap<String, Vec<Audio>>,
+    training: &Training,
+    run: &Run,
+    progress: &(dyn Fn(&str, f32) + Sync),
+) -> Result<(Weights, Record), SynthesisError> {
+    let course = Course::new(recordings, training)?;
+    let about = |record: &Record, styles| About {
+        architecture: training.architecture,
+        labels: course.labels.clone(),
+        credit: [training.credit, training.start.map_or("", Model::credit)]
+            .into_iter()
+            .fold(String::new(), join_credits),
+        steps: record.steps + training.start.map_or(0, |model| model.about.steps),
+        styles,
+    };
+    Ok(match training.architecture {
+        Architecture::Spectral => {
+            let lesson = SpectralLesson::new(&course, progress);
+            let (networks, record) = training::train(&lesson, run, progress)?;
+            (Weights::of(KIND, &about(&record, lesson.styles()), &networks), record)
+        }
+        Architecture::WaveNet => {
+            let (network, record) = training::train(&WaveNetLesson::new(&course), run, progress)?;
+            (Weights::of(KIND, &about(&record, Vec::new()), &network), record)
+        }
+    })
+}
+
+fn join_credits(all: String, more: &str) -> String {
+    if all.contains(more) { all } else { format!("{all}\n{more}").trim().to_owned() }
+}
+
+impl<'a> Course<'a> {
+    fn new(recordings: BTreeMap<String, Vec<Audio>>, training: &Training<'a>) -> Result<Self, SynthesisError> {
+        let &Training { architecture, batch, start, .. } = training;
+        if let Some(found) = start.map(Model::architecture).filter(|&found| found != architecture) {
+            return Err(SynthesisError::OtherArchitecture { found, wanted: architecture });
+        }
+        if !(1..=MOST_LABELS).contains(&recordings.len()) {
+            return Err(SynthesisError::LabelCount(recordings.len()));
+        }
+        let (mut labels, mut clips) = (Vec::new(), Vec::new());
+        for (label, recordings) in recordings {
+            let own: Vec<Audio> = recordings.into_iter().flat_map(|recording| cut(&recording)).collect();
+            if own.is_empty() {
+                return Err(SynthesisError::NothingToLearn(label));
+            }
+            labels.push(label);
+            clips.push(own);
+        }
+        Ok(Self { labels, clips, batch: batch.max(1), architecture, start })
+    }
+
+    pub fn identity(&self) -> String {
+        let mut hasher = DefaultHasher::new();
+        self.clips.iter().flatten().for_each(|clip| (clip.frames(), clip.energy().to_bits()).hash(&mut hasher));
+        let start = self.start.map(|model| (model.labels(), model.about.steps));
+        format!(
+            "{} on {:?} {:x}, batch {}, from {start:?}",
+            self.architecture,
+            self.labels,
+            hasher.finish(),
+            self.batch
+        )
+    }
+
+    /// A fresh network, or the one to go on from, with its `label_tables` rearranged for these labels.
+    pub fn first_network<N: Module>(
+        &self,
+        fresh: impl Fn(usize) -> N,
+        label_tables: impl Fn(&mut N) -> Vec<&mut Dense>,
+        device: &Device,
+    ) -> N {
+        let Some(start) = self.start else { return fresh(self.labels.len()) };
+        let mut network = start.weights.fill(fresh(start.labels().len())).expect("the model was made from them");
+        let known = |label: &String| start.labels().iter().position(|known| known == label);
+        let rows: Vec<Option<usize>> = self.labels.iter().map(known).collect();
+        label_tables(&mut network).into_iter().for_each(|table| *table = table.with_rows(&rows, device));
+        network
+    }
+}
+
+fn cut(recording: &Audio) -> Vec<Audio> {
+    let count = ((recording.duration_s() / CLIP_S) as usize).max(1);
+    let pieces = recording.channel(0).chunks(recording.frames().div_ceil(count).max(1));
+    let least = LEAST_PEAK * recording.peak();
+    pieces.map(|piece| Audio::mono(recording.rate(), piece.to_vec())).filter(|clip| clip.peak() > least).collect()
+}
