@@ -195,7 +195,8 @@ pub(crate) fn build_from_mesh(kind: Kind, shape: &Shape, piece: &Piece, set: &mu
     let surfaces = [(); 2].map(|()| {
         let lightness = rng.between(0.05, 0.7);
         let look = match material {
-            "chair" | "sofa" | "bed" | "clutter" => Look::cloth(rng),
+            "chair" | "sofa" | "bed" | "clutter" if rng.happens(0.6) => Look::cloth(rng),
+            "chair" | "sofa" | "bed" => Look::paint(rng, lightness * lightness, 0.4),
             "screen" => Look { gloss: 0.3, ..Look::paint(rng, 0.02, 0.1) },
             _ if rng.bool() => Look::wood(rng),
             _ => Look::paint(rng, lightness, 0.15),

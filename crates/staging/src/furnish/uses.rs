@@ -25,8 +25,8 @@ const USES: [(&[Group], &[Kind]); 6] = {
     use Group::*;
     [
         (&[Lounge, Dining], &[Bookcase, Sideboard, Cabinet, Tv, Tv, Curtain, Armchair, Sofa]),
-        (&[Sleeping, Workplace, Sleeping], &[Cabinet, Cabinet, Sideboard, Bookcase, Curtain, Chair, Tv]),
-        (&[Workplace, Workplace, Dining], &[Cabinet, Bookcase, Bookcase, Sideboard, WallCabinet, Chair, Radiator]),
+        (&[Sleeping, Workplace, Lounge], &[Cabinet, Cabinet, Sideboard, Bookcase, Curtain, Chair, Tv]),
+        (&[Workplace, Workplace, Dining, Lounge], &[Cabinet, Bookcase, Bookcase, Sideboard, WallCabinet, Chair, Radiator]),
         (&[Kitchen, Dining], &[Cabinet, Sideboard, Radiator, Chair, Curtain]),
         (&[Rows, Dining], &[Cabinet, Tv, Curtain, Radiator, Chair, Table]),
         (&[Dining, Lounge, Lounge], &[Sofa, Sideboard, Tv, Curtain, Chair, Radiator, Bookcase]),
@@ -36,9 +36,9 @@ const USES: [(&[Group], &[Kind]); 6] = {
 impl Furnisher<'_> {
     pub(super) fn fill_for_a_use(&mut self) {
         let (groups, by_the_wall) = USES[self.rng.usize(..USES.len())];
-        let density = self.rng.between(0.5, 1.4);
+        let density = self.rng.between(0.6, 2.0);
         let area = self.plan.extent().element_product();
-        for index in 0..(density * area / 9.0).ceil().min(12.0) as usize {
+        for index in 0..(density * area / 7.0).ceil().min(20.0) as usize {
             match groups[if index == 0 { 0 } else { self.rng.usize(..groups.len()) }] {
                 Group::Dining => self.dining(),
                 Group::Lounge => self.lounge(),
@@ -57,7 +57,7 @@ impl Furnisher<'_> {
     }
 
     fn dining(&mut self) -> Option<()> {
-        let table = self.in_the_open(Table, 0.5)?;
+        let table = self.in_the_open(Table, 0.5).or_else(|| self.by_a_wall(Table))?;
         let (chair, seats) = (self.draw(Chair), (table.size.x / 0.65).floor().max(1.0));
         let tidiness = self.rng.between(0.05, 0.5);
         for (seat, side) in (0..seats as u32).flat_map(|seat| [(seat, -1.0), (seat, 1.0)]) {
