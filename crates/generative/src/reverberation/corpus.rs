@@ -1,0 +1,154 @@
+//! The examples to train on, and those that are held out.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use panaural_signal::analysis::onset;
+use panaural_signal::{Audio, AudioReader};
+use rayon::prelude::*;
+
+use super::bands::Division;
+use super::example::{Example, energies};
+use super::probes::probes;
+use super::sources::{Recording, Room, Sources};
+use super::spectra::{HOP, RATE};
+use super::{Progress, ReverberationError, unusable};
+
+const HELD_OUT_PERCENT: usize = 15;
+const LEAST_TRAINING_PIECES: usize = 4;
+/// A recording is read whole.
+const LONGEST_RECORDING_MINUTES: u64 = 30;
+/// What is kept of a response before its onset, for the ringing of its filters.
+const SAMPLES_BEFORE_ONSET: usize = 32;
+
+pub struct Corpus {
+    pub(super) division: Division,
+    pub(super) training: Vec<Example>,
+    /// Made-up sounds that are trained on as well.
+    pub(super) probes: Vec<Example>,
+    pub(super) held_out: Vec<Example>,
+    /// Each recording that cannot serve, and why.
+    pub left_out: Vec<String>,
+}
+
+impl Corpus {
+    pub fn read(sources: &Sources, division: Division, progress: Progress) -> Result<Self, ReverberationError> {
+        let recordings = sources.recordings()?;
+        let response = match &sources.room {
+            Room::Response(path) => Some(Self::response(path)?),
+            Room::Recordings(_) => None,
+        };
+        let done = AtomicUsize::new(0);
+        let examples = recordings.par_iter().map(|recording| {
+            progress("reading the recordings", done.fetch_add(1, Ordering::Relaxed) as f32 / recordings.len() as f32);
+            example(recording, response.as_deref(), division)
+        });
+
+        let mut corpus =
+            Self { division, training: Vec::new(), probes: Vec::new(), held_out: Vec::new(), left_out: Vec::new() };
+        let mut folders: BTreeMap<_, Vec<Example>> = BTreeMap::new();
+        for (recording, example) in recordings.iter().zip(examples.collect::<Vec<_>>()) {
+            match example {
+                Err(error) => corpus.left_out.push(error.to_string()),
+                Ok(example) if sources.held_out.is_empty() => {
+                    folders.entry(recording.dry.parent()).or_default().push(example);
+                }
+                Ok(example) if recording.is_held_out => corpus.held_out.push(example),
+                Ok(example) => corpus.training.push(example),
+            }
+        }
+        folders.into_values().for_each(|examples| corpus.add_holding_out_the_last(examples));
+
+        let too_little = |purpose| Err(ReverberationError::TooLittle { purpose, left_out: corpus.left_out.clone() });
+        let training_pieces = corpus.training.iter().map(Example::pieces).sum();
+        if training_pieces < LEAST_TRAINING_PIECES {
+            return too_little("train on");
+        }
+        if corpus.held_out.is_empty() {
+            return too_little("hold out");
+        }
+        match response {
+            Some(response) => corpus.probes = probes(division, &response, training_pieces),
+            None => corpus.match_loudness(),
+        }
+        Ok(corpus)
+    }
+
+    /// A response as it is learned: its loudest channel at [`RATE`], from its onset on, with an energy of 1.
+    pub fn response(path: &Path) -> Result<Vec<f32>, ReverberationError> {
+        let mut samples = loudest_channel(Audio::read_response(path)?, path)?;
+        samples.drain(..onset(&samples).unwrap_or(0).saturating_sub(SAMPLES_BEFORE_ONSET));
+        let scale = energy(&samples).sqrt().recip();
+        Ok(samples.into_iter().map(|sample| (f64::from(sample) * scale) as f32).collect())
+    }
+
+    /// The seconds of sound to train on, and those that are held out.
+    pub fn durations_s(&self) -> [f64; 2] {
+        let frames = |example: &Example| example.dry[0].len() - example.lead_in;
+        let seconds = |frames: usize| (frames * HOP) as f64 / f64::from(RATE);
+        [&self.training, &self.held_out].map(|examples| seconds(examples.iter().map(frames).sum()))
+    }
+
+    /// Takes of one sound tend to lie side by side, so a run from the end shares less with the rest than a random draw.
+    fn add_holding_out_the_last(&mut self, examples: Vec<Example>) {
+        let pieces: usize = examples.iter().map(Example::pieces).sum();
+        let mut to_train = pieces - (pieces * HELD_OUT_PERCENT + 50) / 100;
+        for example in examples {
+            let trained = to_train.min(example.pieces());
+            to_train -= trained;
+            if trained == example.pieces() {
+                self.training.push(example);
+            } else if trained == 0 {
+                self.held_out.push(example);
+            } else {
+                let (before, after) = example.split_at(trained);
+                self.training.push(before);
+                self.held_out.push(after);
+            }
+        }
+    }
+
+    /// The gain with which a room was recorded says nothing about it.
+    fn match_loudness(&mut self) {
+        let by_band = self.division.bands().map(|band| energies(&self.training, band));
+        let [dry, reverberant] = by_band.fold([0.0; 2], |sums, band| [sums[0] + band[0], sums[1] + band[1]]);
+        let gain = if reverberant > 0.0 { (dry / reverberant) as f32 } else { 1.0 };
+        let examples = self.training.iter_mut().chain(&mut self.held_out);
+        examples.flat_map(|example| &mut example.reverberant).flatten().for_each(|power| *power *= gain);
+    }
+}
+
+fn example(recording: &Recording, response: Option<&[f32]>, division: Division) -> Result<Example, ReverberationError> {
+    let dry = read(&recording.dry)?;
+    let example = match (response, &recording.twin) {
+        (Some(response), _) => Example::convolved(division, &dry, response),
+        (None, Some(twin)) => Example::new(division, &dry, &read(twin)?),
+        (None, None) => return Err(unusable(&recording.dry, "no reverberant recording has its name")),
+    };
+    example.ok_or_else(|| unusable(&recording.dry, "it is too short or too faint"))
+}
+
+fn read(path: &Path) -> Result<Vec<f32>, ReverberationError> {
+    let reader = AudioReader::open(path)?;
+    if reader.frames().is_some_and(|frames| frames > 60 * LONGEST_RECORDING_MINUTES * u64::from(reader.rate())) {
+        return Err(unusable(
+            path,
+            format!("it is longer than {LONGEST_RECORDING_MINUTES} minutes; cut it into parts"),
+        ));
+    }
+    loudest_channel(Audio::read(path)?, path)
+}
+
+/// Mixing the channels of spaced microphones would colour the sound.
+fn loudest_channel(audio: Audio, path: &Path) -> Result<Vec<f32>, ReverberationError> {
+    let rate = audio.rate();
+    let channels = audio.into_channels().into_iter().map(|samples| (energy(&samples), samples));
+    let loudest = channels.filter(|(energy, _)| *energy > 0.0).max_by(|a, b| a.0.total_cmp(&b.0));
+    let (_, samples) = loudest.ok_or_else(|| unusable(path, "it is silent"))?;
+    Ok(Audio::mono(rate, samples).resampled(RATE).into_channels().remove(0))
+}
+
+fn energy(samples: &[f32]) -> f64 {
+    samples.iter().map(|&sample| f64::from(sample).powi(2)).sum()
+}
