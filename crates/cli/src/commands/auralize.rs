@@ -4,14 +4,14 @@ use anyhow::Context;
 use clap::error::ErrorKind;
 use glam::Vec3;
 use panaural::Progress;
-use panaural::auralize::{self, Cast, Layout, Level, Measured, Output, Report};
+use panaural::auralize::{self, Cast, Layout, Measured, Output, Report};
 use panaural::room::RoomFile;
-use panaural::signal::{Audio, SampleFormat};
+use panaural::signal::Audio;
 use panaural::spatial::Microphone;
 use panaural::spatial::ambisonics::Convention;
 use serde::Serialize;
 
-use super::rir;
+use super::{level, rir};
 use crate::outputs::check_wav;
 use crate::terminal::Terminal;
 
@@ -46,15 +46,8 @@ pub struct Args {
     /// What the response's channels are: ambisonics, or separate microphones [default: told from their number and levels]
     #[arg(long, value_name = "LAYOUT", requires = "response", ignore_case = true)]
     response_layout: Option<LayoutName>,
-    /// 16 or 24 for integer samples, 32 for float
-    #[arg(long, value_name = "N", default_value = "32", value_parser = parse_bits)]
-    bits: SampleFormat,
-    /// Raise or lower the result so that its peak is at -1 dBFS [default: only lower it]
-    #[arg(long, alias = "normalise")]
-    normalize: bool,
-    /// Apply exactly this gain, as for results whose levels are to be compared
-    #[arg(long, value_name = "DB", value_parser = parse_gain, allow_negative_numbers = true, conflicts_with = "normalize")]
-    gain_db: Option<f32>,
+    #[command(flatten)]
+    level: level::Options,
     #[command(flatten)]
     options: rir::Options,
 }
@@ -83,19 +76,6 @@ struct Places {
     listener: Vec3,
 }
 
-fn parse_bits(text: &str) -> Result<SampleFormat, &'static str> {
-    match text {
-        "16" => Ok(SampleFormat::Int16),
-        "24" => Ok(SampleFormat::Int24),
-        "32" => Ok(SampleFormat::Float32),
-        _ => Err("samples have 16, 24 or 32 bits"),
-    }
-}
-
-fn parse_gain(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|gain: &f32| gain.abs() <= 120.0).ok_or("a gain is a number from -120 to 120")
-}
-
 pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
     let progress: Progress = &|stage, done| terminal.progress(stage, done);
     let summary = match (&args.response, args.files.as_slice()) {
@@ -120,8 +100,7 @@ impl Args {
     fn output(&self, more_inputs: &[PathBuf]) -> anyhow::Result<Output> {
         let inputs = self.files.iter().chain(&self.paths).chain(&self.response).chain(more_inputs);
         check_wav(&self.output, inputs.chain(&self.options.inputs()))?;
-        let level = if self.normalize { Level::Normalized } else { Level::Natural };
-        Ok(Output { path: self.output.clone(), format: self.bits, level: self.gain_db.map_or(level, Level::GainDb) })
+        Ok(self.level.output(&self.output))
     }
 }
 
@@ -170,7 +149,6 @@ fn through_response(args: &Args, response: &Path, dry: &Path, progress: Progress
 }
 
 fn describe(summary: &Summary, output: &Path) -> String {
-    let Report { duration_s, channels, sample_rate, gain_db, peak_db, .. } = summary.report;
     let point = |point: Vec3| format!("{},{},{}", point.x, point.y, point.z);
     let places = summary.places.as_ref().map_or(String::new(), |places| {
         format!("source    {}\nlistener  {}\n", point(places.source), point(places.listener))
@@ -180,11 +158,5 @@ fn describe(summary: &Summary, output: &Path) -> String {
         Some(LayoutName::Fuma) => "response  FuMa\n",
         _ => "",
     };
-    let plural = if channels == 1 { "" } else { "s" };
-    let peak = peak_db.map_or("silent".into(), |peak_db| format!("peak at {peak_db:.1} dBFS"));
-    format!(
-        "{places}{layout}wrote     {}: {duration_s:.2} s, {channels} channel{plural} at {sample_rate} Hz\n\
-         gain      {gain_db:.1} dB, {peak}",
-        output.display()
-    )
+    format!("{places}{layout}{}", level::describe(&summary.report, output))
 }

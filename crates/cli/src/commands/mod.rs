@@ -12,6 +12,7 @@ pub mod depth;
 pub mod encode;
 pub mod export;
 pub mod info;
+pub mod level;
 pub mod materials;
 pub mod microphone;
 pub mod reverberate;

@@ -1,6 +1,7 @@
 //! Recordings played in a room, or through a measured response. They are streamed, so their length costs no memory.
 
 mod dry;
+mod learned;
 mod measured;
 mod mover;
 mod moving;
@@ -11,6 +12,7 @@ mod track;
 
 use panaural_signal::AudioError;
 
+pub use self::learned::through_model;
 pub use self::measured::{Layout, Measured, MeasuredError, through_response};
 pub use self::moving::{Cast, MotionError, Performer, on_paths};
 pub use self::paths::PathsError;

@@ -100,6 +100,10 @@ impl Options {
         })
     }
 
+    pub fn output(&self) -> &Path {
+        &self.output
+    }
+
     fn checkpoint(&self) -> PathBuf {
         self.output.with_added_extension("checkpoint")
     }
