@@ -88,8 +88,12 @@ fn the_study_prints_each_table_and_leaves_one_model() {
     assert_eq!(rows("one for all bands"), 2);
     // The network of the middle band is the same one in the first, the second and the fifth table.
     let is_middle = |line: &&str| line.starts_with("GRU 20+40") || line.starts_with("GRU    band  67");
-    let figures: Vec<_> = tables.lines().filter(is_middle).map(|line| &line[28..61]).collect();
-    assert_eq!(figures, [figures[0]; 3]);
+    let figures: Vec<_> = tables
+        .lines()
+        .filter(is_middle)
+        .map(|line| line[28..].split_whitespace().take(4).collect::<Vec<_>>())
+        .collect();
+    assert_eq!(figures, vec![figures[0].clone(); 3]);
     assert_eq!(studio.names(), ["dry.wav", "room.safetensors", "room.wav"]);
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use panaural_generative::reverberation::{
-    Cell, Corpus, Design, Division, Loudness, Model, RATE, ReverberationError, Reverberator, Room, Sources,
+    Cell, Corpus, Design, Division, Loudness, Model, RATE, ReverberationError, Reverberator, Room, Scores, Sources,
 };
 use panaural_learn::Processor;
 use panaural_learn::training::{Length, Run};
@@ -14,6 +14,8 @@ use tempfile::TempDir;
 
 const SECOND: usize = RATE as usize;
 const SMALL: Design = Design { cell: Cell::Lstm, layers: [4, 6], division: Division::Third, is_shared: true };
+/// In narrower ones, the flutter hides much of what can be learned.
+const WIDE_BANDS: std::ops::Range<usize> = 18..30;
 
 /// A folder with a response, and three recordings in `dry`.
 struct Studio(TempDir);
@@ -81,10 +83,11 @@ fn level_db(samples: &[f32]) -> f32 {
 #[test]
 fn each_cell_learns_a_room_far_better_than_the_dry_sound_fits_it() {
     let corpus = Studio::new().with_response("room.wav");
-    let dry = corpus.equalised_scores(Division::Third.bands());
+    let dry = corpus.equalised_scores(WIDE_BANDS);
     for cell in Cell::ALL {
-        let scores = train(&corpus, Design { cell, ..SMALL }, 200).scores(&corpus);
-        assert!(scores.r2_level.unwrap() > 0.7 && dry.r2_level.unwrap() < 0.0, "{cell}: {:?}", scores.r2_level);
+        let fits = train(&corpus, Design { cell, ..SMALL }, 120).scores(&corpus).bands;
+        let scores: Scores = fits[WIDE_BANDS].iter().cloned().collect();
+        assert!(scores.r2_level.unwrap() > 0.85 && dry.r2_level.unwrap() < 0.0, "{cell}: {scores:?}");
     }
 }
 
@@ -127,10 +130,11 @@ fn a_response_counts_alike_whatever_its_gain_its_delay_and_its_other_channels() 
 }
 
 #[test]
-fn pairs_are_matched_by_name_at_any_rate_and_gain() {
+fn pairs_are_matched_by_name_at_any_rate_gain_and_delay() {
     let studio = Studio::new();
     for seed in 0..3 {
-        let quiet = convolve(&bursts(seed, 3), &response()).iter().map(|sample| sample * 1e-3).collect();
+        let heard = [vec![0.0; 20_000 * seed as usize], convolve(&bursts(seed, 3), &response())].concat();
+        let quiet = heard.iter().map(|sample| sample * 1e-3).collect();
         let twin = Audio::mono(RATE, quiet).resampled(48_000);
         studio.write(&format!("dry/wet/{seed}.WAV"), 48_000, twin.into_channels());
     }
@@ -141,6 +145,23 @@ fn pairs_are_matched_by_name_at_any_rate_and_gain() {
     std::fs::remove_dir_all(studio.path("dry/wet")).unwrap();
     let [paired, convolved] = [pairs, studio.with_response("room.wav")].map(|corpus| corpus.dry_scores(10..28));
     assert!((paired.rmse_db.unwrap() - convolved.rmse_db.unwrap()).abs() < 0.2);
+}
+
+#[test]
+fn the_noise_of_a_recorded_room_does_not_hold_the_tail_up() {
+    let (studio, mut rng) = (Studio::new(), Rng::with_seed(1));
+    for seed in 0..3 {
+        let noisy = convolve(&bursts(seed, 3), &response()).into_iter().map(|sample| sample + 0.1 * (rng.f32() - 0.5));
+        studio.write(&format!("wet/{seed}.wav"), RATE, vec![noisy.collect()]);
+    }
+    let corpus = studio.read("dry", Room::Recordings(vec![studio.path("wet")]), &[]).unwrap();
+    let heard =
+        reverberate(&train(&corpus, Design { cell: Cell::Gru, ..SMALL }, 120), &bursts(7, 1)[..SECOND / 10], SECOND);
+    let at = |time_s: f32| {
+        level_db(&heard[(time_s * RATE as f32) as usize..][..SECOND / 20]) - level_db(&heard[..SECOND / 10])
+    };
+    // The noise was some 35 dB below the sound.
+    assert!(at(0.15) > -20.0 && at(0.7) < -55.0, "{} and {} dB", at(0.15), at(0.7));
 }
 
 #[test]

@@ -29,7 +29,7 @@ const OTHER_SEAT: Vec3 = Vec3::new(3.9, 3.1, 1.2);
 const QUICK_STRIDE: usize = 5;
 
 pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()> {
-    let simulated = simulated_response(workshop, "listener.wav", LISTENER)?;
+    let simulated = simulated_response(workshop, "listener.wav", LISTENER, 0)?;
     built_in(workshop, figures, &simulated)?;
     if !workshop.quick {
         trained(workshop, figures, "simulated room", &simulated, Some(0.9))?;
@@ -38,10 +38,12 @@ pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()>
     Ok(())
 }
 
-fn simulated_response(workshop: &Workshop, name: &str, listener: Vec3) -> anyhow::Result<PathBuf> {
+/// Responses with one seed share the noise that their tails are made of, which real seats do not.
+fn simulated_response(workshop: &Workshop, name: &str, listener: Vec3, seed: u64) -> anyhow::Result<PathBuf> {
     let (room, response) = (workshop.scratch("reverberation.toml"), workshop.scratch(name));
     std::fs::write(&room, SIMULATED_ROOM)?;
-    let request = Request { source: Some(SOURCE), listener: Some(listener), rate: RATE, ..Request::default() };
+    let mut request = Request { source: Some(SOURCE), listener: Some(listener), rate: RATE, ..Request::default() };
+    request.settings.seed = seed;
     let audio = respond(&panaural::room::Room::load(room)?, &request, &|_, _| {})?.audio;
     audio.write_wav(&response, SampleFormat::Float32)?;
     Ok(response)
@@ -98,7 +100,7 @@ fn trained(
 /// The sound that `reverberate` writes, analysed anew.
 fn built_in(workshop: &Workshop, figures: &mut Figures, response: &Path) -> anyhow::Result<()> {
     let (model, response) = (Model::built_in()?, Corpus::response(response)?);
-    let other_seat = Corpus::response(&simulated_response(workshop, "other seat.wav", OTHER_SEAT)?)?;
+    let other_seat = Corpus::response(&simulated_response(workshop, "other seat.wav", OTHER_SEAT, 1)?)?;
     let clips = clips(workshop, &['5'])?.into_iter().step_by(if workshop.quick { QUICK_STRIDE } else { 1 });
     let clips = clips.map(|clip| anyhow::Ok(Audio::read(clip)?.resampled(RATE).into_channels().remove(0)));
     let clips = clips.collect::<anyhow::Result<Vec<_>>>()?;

@@ -10,6 +10,8 @@ use rayon::prelude::*;
 
 use super::bands::Division;
 use super::example::{Example, energies};
+use super::lag::lag;
+use super::noise::without_noise;
 use super::probes::probes;
 use super::sources::{Recording, Room, Sources};
 use super::spectra::{HOP, RATE};
@@ -123,7 +125,13 @@ fn example(recording: &Recording, response: Option<&[f32]>, division: Division) 
     let dry = read(&recording.dry)?;
     let example = match (response, &recording.twin) {
         (Some(response), _) => Example::convolved(division, &dry, response),
-        (None, Some(twin)) => Example::new(division, &dry, &read(twin)?),
+        (None, Some(twin)) => {
+            let reverberant = read(twin)?;
+            let late = lag(&dry, &reverberant).map_or(0, |lag| lag - SAMPLES_BEFORE_ONSET as isize);
+            let [dry, reverberant] = [(&dry, -late), (&reverberant, late)]
+                .map(|(samples, extra)| samples.get(extra.max(0) as usize..).unwrap_or_default());
+            Example::new(division, dry, reverberant).map(without_noise)
+        }
         (None, None) => return Err(unusable(&recording.dry, "no reverberant recording has its name")),
     };
     example.ok_or_else(|| unusable(&recording.dry, "it is too short or too faint"))

@@ -1,14 +1,11 @@
 //! A model applied to sound: a diffused copy of the sound is given the level that the model predicts, in each band and
 //! frame.
 
-use std::iter::repeat;
-
 use super::bands::Filterbank;
+use super::character::Character;
 use super::diffuser::Diffuser;
 use super::model::{Listener, Model};
-use super::spectra::{
-    Analyser, FLOOR, HOP, PIECE_FRAMES, PIECE_SAMPLES, RATE, Synthesiser, bin_powers, level_db, power_of,
-};
+use super::spectra::{Analyser, FLOOR, HOP, PIECE_SAMPLES, Synthesiser, bin_powers, power_of};
 
 /// How far a band's gain moves toward what a frame asks for. Real reverberation flutters about the predicted level, and
 /// a gain that followed every frame would flatten that and roughen tones. Tuned on the fourth fold of ESC-10.
@@ -16,13 +13,13 @@ const GAIN_AGILITY: f32 = 0.3;
 /// Sound this far below the floor is left as it is.
 const NEGLIGIBLE: f32 = FLOOR / 100.0;
 const LONGEST_TAIL_PIECES: usize = 120;
-const FRAME_S: f32 = HOP as f32 / RATE as f32;
 
-/// Reverberates one channel at [`RATE`], of any length, with no delay in the result.
+/// Reverberates one channel at [`RATE`](super::RATE), of any length, with no delay in the result.
 #[derive(Clone)]
 pub struct Reverberator<'a> {
     listener: Listener<'a>,
     diffuser: Diffuser,
+    noise_powers: Vec<f32>,
     filterbank: Filterbank,
     dry_analyser: Analyser,
     diffused_analyser: Analyser,
@@ -40,9 +37,12 @@ impl<'a> Reverberator<'a> {
     /// `loudest_rms` is the [`Loudness`](super::Loudness) of the whole recording, and above 0.
     pub fn new(model: &'a Model, loudest_rms: f32) -> Self {
         let division = model.design().division;
+        let Character { noise_powers, reverberation_time_s, tail_share } = Character::of(model);
         Self {
             listener: model.listener(1),
-            diffuser: diffuser_like(model),
+            // The gains have least to do if it is roughly like the room.
+            diffuser: Diffuser::new(reverberation_time_s, tail_share),
+            noise_powers,
             filterbank: Filterbank::new(division),
             dry_analyser: Analyser::new(),
             diffused_analyser: Analyser::new(),
@@ -90,8 +90,10 @@ impl<'a> Reverberator<'a> {
             let mut spectrum = self.diffused_analyser.frame(&self.diffuser.process(hop));
             let diffused_powers = self.filterbank.gather(&bin_powers(&spectrum));
             for (band, gain_db) in self.gains_db.iter_mut().enumerate() {
-                // What lies below the floor is hidden from the model, and passes through.
-                let wanted = power_of(predicted_db[band][frame]).max(dry_powers[frame][band].min(FLOOR)) + NEGLIGIBLE;
+                // Dry sound below the floor or the learned noise is hidden from the model, and passes through.
+                let noise = self.noise_powers[band];
+                let hidden = dry_powers[frame][band].min(FLOOR + noise);
+                let wanted = (power_of(predicted_db[band][frame]) - noise).max(hidden) + NEGLIGIBLE;
                 let asked_db = 10.0 * (wanted / (diffused_powers[band] + NEGLIGIBLE)).log10();
                 // An onset must not inherit the gain of the faint sound before it.
                 let new_share = 1.0 - std::mem::replace(&mut self.last_wanted[band], wanted) / wanted;
@@ -107,27 +109,4 @@ impl<'a> Reverberator<'a> {
         }
         output
     }
-}
-
-/// The gains have least to do if the diffuser is roughly like the room. So the model hears a steady sound stop, and a
-/// straight line is laid through the first 30 dB of its decay, in the bands of speech.
-fn diffuser_like(model: &Model) -> Diffuser {
-    const STEADY_POWER: f32 = 0.01;
-    const STEADY_PIECES: usize = 4;
-    /// By then the sound has left the window.
-    const FIRST_SILENT_FRAME: usize = 2;
-    let division = model.design().division;
-    let bands: Vec<usize> =
-        division.bands().filter(|&band| (250.0..4000.0).contains(&division.centre_hz(band))).collect();
-    let mut listener = model.listener(1);
-    let mut hear = |power: f32| {
-        let levels_db = listener.hear(|_, _| repeat(power));
-        let mean_db = |frame: usize| bands.iter().map(|&band| levels_db[band][frame]).sum::<f32>() / bands.len() as f32;
-        std::array::from_fn::<_, PIECE_FRAMES, _>(mean_db)
-    };
-    let steady_db = (0..STEADY_PIECES).fold(level_db(0.0), |_, _| hear(STEADY_POWER)[PIECE_FRAMES - 1]);
-    let mut decay_db = (0..LONGEST_TAIL_PIECES).flat_map(|_| hear(0.0)).skip(FIRST_SILENT_FRAME);
-    let start_db = decay_db.next().unwrap_or(steady_db);
-    let time_s = 2.0 * FRAME_S * (1 + decay_db.take_while(|&level_db| level_db > start_db - 30.0).count()) as f32;
-    Diffuser::new(time_s.clamp(0.1, 20.0), 10f32.powf((start_db - steady_db) / 10.0).clamp(0.05, 0.9))
 }

@@ -3,14 +3,17 @@
 
 mod bands;
 mod cell;
+mod character;
 mod corpus;
 mod diffuser;
 mod effect;
 mod example;
 mod fit;
+mod lag;
 mod lesson;
 mod model;
 mod network;
+mod noise;
 mod probes;
 mod sources;
 mod spectra;

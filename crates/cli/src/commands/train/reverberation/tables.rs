@@ -88,5 +88,5 @@ fn row(label: &str, sse_db2: f64, [rmse_db, r2_level, r2_amplitude]: [Option<f64
 }
 
 fn figure(value: Option<f64>, decimals: usize) -> String {
-    value.map_or_else(|| format!("{:>11}", "-"), |value| format!("{value:>11.decimals$}"))
+    value.map_or_else(|| format!("{:>11}", "-"), |value| format!(" {value:>10.decimals$}"))
 }
