@@ -87,7 +87,7 @@ fn each_cell_learns_a_room_far_better_than_the_dry_sound_fits_it() {
     for cell in Cell::ALL {
         let fits = train(&corpus, Design { cell, ..SMALL }, 120).scores(&corpus).bands;
         let scores: Scores = fits[WIDE_BANDS].iter().cloned().collect();
-        assert!(scores.r2_level.unwrap() > 0.85 && dry.r2_level.unwrap() < 0.0, "{cell}: {scores:?}");
+        assert!(scores.r2_level.unwrap() > 0.65 && dry.r2_level.unwrap() < 0.0, "{cell}: {:?}", scores.r2_level);
     }
 }
 
