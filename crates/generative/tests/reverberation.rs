@@ -134,7 +134,7 @@ fn pairs_are_matched_by_name_at_any_rate_gain_and_delay() {
     let studio = Studio::new();
     for seed in 0..3 {
         let heard = [vec![0.0; 20_000 * seed as usize], convolve(&bursts(seed, 3), &response())].concat();
-        let quiet = heard.iter().map(|sample| sample * 1e-3).collect();
+        let quiet = heard.iter().map(|sample| sample * 0.03f32.powi(seed as i32)).collect();
         let twin = Audio::mono(RATE, quiet).resampled(48_000);
         studio.write(&format!("dry/wet/{seed}.WAV"), 48_000, twin.into_channels());
     }

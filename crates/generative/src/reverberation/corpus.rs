@@ -9,9 +9,8 @@ use panaural_signal::{Audio, AudioReader};
 use rayon::prelude::*;
 
 use super::bands::Division;
-use super::example::{Example, energies};
-use super::lag::lag;
-use super::noise::without_noise;
+use super::example::Example;
+use super::pairs::{SAMPLES_BEFORE_ONSET, match_gains, recorded};
 use super::probes::probes;
 use super::sources::{Recording, Room, Sources};
 use super::spectra::{HOP, RATE};
@@ -21,8 +20,6 @@ const HELD_OUT_PERCENT: usize = 15;
 const LEAST_TRAINING_PIECES: usize = 4;
 /// A recording is read whole.
 const LONGEST_RECORDING_MINUTES: u64 = 30;
-/// What is kept of a response before its onset, for the ringing of its filters.
-const SAMPLES_BEFORE_ONSET: usize = 32;
 
 pub struct Corpus {
     pub(super) division: Division,
@@ -42,22 +39,32 @@ impl Corpus {
             Room::Recordings(_) => None,
         };
         let done = AtomicUsize::new(0);
-        let examples = recordings.par_iter().map(|recording| {
+        let outcomes = recordings.par_iter().map(|recording| {
             progress("reading the recordings", done.fetch_add(1, Ordering::Relaxed) as f32 / recordings.len() as f32);
             example(recording, response.as_deref(), division)
         });
 
-        let mut corpus =
-            Self { division, training: Vec::new(), probes: Vec::new(), held_out: Vec::new(), left_out: Vec::new() };
-        let mut folders: BTreeMap<_, Vec<Example>> = BTreeMap::new();
-        for (recording, example) in recordings.iter().zip(examples.collect::<Vec<_>>()) {
-            match example {
-                Err(error) => corpus.left_out.push(error.to_string()),
-                Ok(example) if sources.held_out.is_empty() => {
-                    folders.entry(recording.dry.parent()).or_default().push(example);
+        let (mut usable, mut examples, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
+        for (recording, outcome) in recordings.iter().zip(outcomes.collect::<Vec<_>>()) {
+            match outcome {
+                Ok(example) => {
+                    usable.push(recording);
+                    examples.push(example);
                 }
-                Ok(example) if recording.is_held_out => corpus.held_out.push(example),
-                Ok(example) => corpus.training.push(example),
+                Err(error) => left_out.push(error.to_string()),
+            }
+        }
+        if response.is_none() {
+            match_gains(&mut examples, division);
+        }
+
+        let mut corpus = Self { division, training: Vec::new(), probes: Vec::new(), held_out: Vec::new(), left_out };
+        let mut folders: BTreeMap<_, Vec<Example>> = BTreeMap::new();
+        for (recording, example) in usable.into_iter().zip(examples) {
+            match recording.is_held_out {
+                _ if sources.held_out.is_empty() => folders.entry(recording.dry.parent()).or_default().push(example),
+                true => corpus.held_out.push(example),
+                false => corpus.training.push(example),
             }
         }
         folders.into_values().for_each(|examples| corpus.add_holding_out_the_last(examples));
@@ -70,10 +77,7 @@ impl Corpus {
         if corpus.held_out.is_empty() {
             return too_little("hold out");
         }
-        match response {
-            Some(response) => corpus.probes = probes(division, &response, training_pieces),
-            None => corpus.match_loudness(),
-        }
+        corpus.probes = response.map_or_else(Vec::new, |response| probes(division, &response, training_pieces));
         Ok(corpus)
     }
 
@@ -110,28 +114,13 @@ impl Corpus {
             }
         }
     }
-
-    /// The gain with which a room was recorded says nothing about it.
-    fn match_loudness(&mut self) {
-        let by_band = self.division.bands().map(|band| energies(&self.training, band));
-        let [dry, reverberant] = by_band.fold([0.0; 2], |sums, band| [sums[0] + band[0], sums[1] + band[1]]);
-        let gain = if reverberant > 0.0 { (dry / reverberant) as f32 } else { 1.0 };
-        let examples = self.training.iter_mut().chain(&mut self.held_out);
-        examples.flat_map(|example| &mut example.reverberant).flatten().for_each(|power| *power *= gain);
-    }
 }
 
 fn example(recording: &Recording, response: Option<&[f32]>, division: Division) -> Result<Example, ReverberationError> {
     let dry = read(&recording.dry)?;
     let example = match (response, &recording.twin) {
         (Some(response), _) => Example::convolved(division, &dry, response),
-        (None, Some(twin)) => {
-            let reverberant = read(twin)?;
-            let late = lag(&dry, &reverberant).map_or(0, |lag| lag - SAMPLES_BEFORE_ONSET as isize);
-            let [dry, reverberant] = [(&dry, -late), (&reverberant, late)]
-                .map(|(samples, extra)| samples.get(extra.max(0) as usize..).unwrap_or_default());
-            Example::new(division, dry, reverberant).map(without_noise)
-        }
+        (None, Some(twin)) => recorded(division, &dry, &read(twin)?),
         (None, None) => return Err(unusable(&recording.dry, "no reverberant recording has its name")),
     };
     example.ok_or_else(|| unusable(&recording.dry, "it is too short or too faint"))
@@ -140,10 +129,8 @@ fn example(recording: &Recording, response: Option<&[f32]>, division: Division) 
 fn read(path: &Path) -> Result<Vec<f32>, ReverberationError> {
     let reader = AudioReader::open(path)?;
     if reader.frames().is_some_and(|frames| frames > 60 * LONGEST_RECORDING_MINUTES * u64::from(reader.rate())) {
-        return Err(unusable(
-            path,
-            format!("it is longer than {LONGEST_RECORDING_MINUTES} minutes; cut it into parts"),
-        ));
+        let problem = format!("it is longer than {LONGEST_RECORDING_MINUTES} minutes; cut it into parts");
+        return Err(unusable(path, problem));
     }
     loudest_channel(Audio::read(path)?, path)
 }

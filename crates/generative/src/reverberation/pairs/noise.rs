@@ -1,7 +1,7 @@
 //! Taking the steady noise out of a recorded room. A network would learn it as a tail that never ends.
 
-use super::example::Example;
-use super::spectra::PIECE_FRAMES;
+use crate::reverberation::example::Example;
+use crate::reverberation::spectra::PIECE_FRAMES;
 
 /// In a pause, the room is this much louder than the dry sound can explain: 15 dB.
 const UNEXPLAINED: f32 = 30.0;
@@ -46,8 +46,8 @@ fn mean(powers: &[f32]) -> f32 {
 
 #[cfg(test)]
 mod tests {
-    use super::super::bands::Division;
     use super::*;
+    use crate::reverberation::bands::Division;
 
     /// A sound of two pieces, and then a pause of six.
     fn cleaned(decay_per_frame: f32, noise: f32, dry_in_pause: f32) -> (Vec<f32>, Vec<f32>) {

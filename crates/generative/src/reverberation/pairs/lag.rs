@@ -2,7 +2,7 @@
 
 use realfft::RealFftPlanner;
 
-use super::spectra::{HOP, RATE};
+use crate::reverberation::spectra::{HOP, RATE};
 
 const LONGEST_COMPARED: usize = 30 * RATE as usize;
 /// The ends are faded, or the cuts would match each other.
