@@ -3,6 +3,7 @@
 mod air;
 mod class;
 pub mod document;
+pub mod export;
 mod file;
 mod free_air;
 mod import;
@@ -20,7 +21,7 @@ mod text;
 
 pub use air::Air;
 pub use class::Class;
-pub use file::{ROOM_FILE_NAME, RoomError, RoomFile};
+pub use file::{EditError, Edits, ROOM_FILE_NAME, RoomError, RoomFile, with_causes};
 pub use free_air::{FreeAir, Obstacle, PlaceError, Placement, Survey};
 pub use import::MeshError;
 pub use material::{Material, UnknownMaterial};

@@ -26,7 +26,7 @@ pub(super) fn read(
         if items.len() > MOST_OF_A_KIND {
             return Err(list.expected(&format!("at most {MOST_OF_A_KIND}")));
         }
-        for item in items {
+        for (place, item) in items.into_iter().enumerate() {
             let fields =
                 item.fields(&[&["name", "centre", "size", "yaw_deg", "class"][..], &MATERIAL_KEYS].concat())?;
             let surface = describe(&fields, kind, mesh, library)?;
@@ -37,6 +37,7 @@ pub(super) fn read(
             } else {
                 add_patch(&fields, mesh, index, yaw, reading)?;
             }
+            reading.additions.insert(surface.name.clone(), (key, place));
             added.push(surface);
         }
     }

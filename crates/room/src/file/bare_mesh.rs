@@ -42,7 +42,8 @@ pub(super) fn open(path: &Path) -> Result<RoomFile, RoomError> {
     ));
     let unknown = |name| Surface::new(name, None, Class::Wall.default_material());
     let surfaces: Vec<_> = mesh.surface_names.iter().map(|name| guess(name).unwrap_or_else(|| unknown(name))).collect();
-    Ok(RoomFile { room: Room::from_mesh(mesh, surfaces).map_err(misshapen)?, warnings, inputs })
+    let room = Room::from_mesh(mesh, surfaces).map_err(misshapen)?;
+    Ok(RoomFile { room, warnings, inputs, materials: Vec::new(), additions: None })
 }
 
 fn guess(name: &str) -> Option<Surface> {

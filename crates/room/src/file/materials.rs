@@ -40,6 +40,10 @@ impl Library {
         Ok(library)
     }
 
+    pub fn into_own(self) -> Vec<Material> {
+        self.own.into_values().collect()
+    }
+
     pub fn of_class(&self, class: Class) -> Material {
         (self.class_material)(class)
     }

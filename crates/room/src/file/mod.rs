@@ -2,18 +2,21 @@
 
 mod additions;
 mod bare_mesh;
+mod edit;
 mod geometry;
 mod materials;
 mod save;
 mod settings;
 mod surfaces;
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use self::edit::{EditError, Edits};
 use crate::document::{Dialect, Fault, Mistake, Node};
 use crate::import::Format;
-use crate::{GeometryError, MeshError, Room, text};
+use crate::{GeometryError, Material, MeshError, Room, UnknownMaterial, text};
 
 /// The name of the room file within a room's folder.
 pub const ROOM_FILE_NAME: &str = "room.toml";
@@ -52,14 +55,24 @@ pub struct RoomFile {
     pub warnings: Vec<String>,
     /// Every file of the room, so that no output replaces one. The first is the room file, or the mesh given as one.
     pub inputs: Vec<PathBuf>,
+    /// Those that the file defines under `[materials]`.
+    pub materials: Vec<Material>,
+    /// `None` if the room is a bare mesh.
+    additions: Option<Additions>,
 }
 
+/// For each surface that is a box, an opening or a panel: the key of its list in the file, and its place there.
+type Additions = BTreeMap<String, (&'static str, usize)>;
+
 /// What is gathered while a file is read.
+#[derive(Default)]
 struct Reading {
     /// Paths in the file are relative to this.
     folder: PathBuf,
     warnings: Vec<String>,
     inputs: Vec<PathBuf>,
+    materials: Vec<Material>,
+    additions: Additions,
 }
 
 impl Room {
@@ -93,9 +106,20 @@ impl RoomFile {
     /// Reads the text of a room file as though it lay at `path`.
     pub fn parse(text: &str, path: &Path) -> Result<Self, RoomError> {
         let folder = path.parent().unwrap_or(path).to_owned();
-        let mut reading = Reading { folder, warnings: Vec::new(), inputs: vec![path.to_owned()] };
+        let mut reading = Reading { folder, inputs: vec![path.to_owned()], ..Reading::default() };
         let room = DIALECT.read(text, path, |root| read_room(root, &mut reading))?;
-        Ok(Self { room, warnings: reading.warnings, inputs: reading.inputs })
+        let Reading { warnings, inputs, materials, additions, .. } = reading;
+        Ok(Self { room, warnings, inputs, materials, additions: Some(additions) })
+    }
+
+    /// Whether the room is a mesh that was given in place of a room file.
+    pub fn is_bare_mesh(&self) -> bool {
+        self.additions.is_none()
+    }
+
+    /// What a material's name means in this file.
+    pub fn material(&self, name: &str) -> Result<Material, UnknownMaterial> {
+        self.materials.iter().find(|own| own.name == name).cloned().map_or_else(|| Material::built_in(name), Ok)
     }
 }
 
@@ -115,6 +139,7 @@ fn read_room(root: Node, reading: &mut Reading) -> Result<Room, Fault> {
     room.air = file.optional("air", settings::air)?.unwrap_or_default();
     room.positions = file.optional("positions", settings::positions)?.unwrap_or_default();
     room.camera = file.optional("camera", |node| settings::camera(node, reading))?;
+    reading.materials = library.into_own();
     Ok(room)
 }
 
@@ -129,7 +154,7 @@ fn home_of(key: &str) -> Option<&'static str> {
 }
 
 /// An error and its causes on one line.
-fn with_causes(error: &dyn std::error::Error) -> String {
+pub fn with_causes(error: &dyn std::error::Error) -> String {
     let messages: Vec<String> =
         std::iter::successors(Some(error), |error| error.source()).map(|e| e.to_string()).collect();
     messages.join(": ")

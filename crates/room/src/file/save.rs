@@ -71,6 +71,9 @@ fn write_room(out: &mut impl Write, room: &Room) -> fmt::Result {
     write_air(out, &room.air)?;
 
     writeln!(out, "\n# To change a surface, give it a material or a mix; `panaural materials` lists the names.")?;
+    if room.surfaces.iter().any(|surface| surface.confidence.is_some()) {
+        writeln!(out, "# Delete its confidence once you know the material.")?;
+    }
     writeln!(out, "[surfaces]")?;
     let mut defined = Definitions::default();
     for surface in &room.surfaces {

@@ -8,7 +8,7 @@ use crate::material::usual_scattering;
 use crate::{Class, Material, Surface, naming, spelling};
 
 /// Where the search for the absorption that gives a decay time starts.
-const STARTING_ABSORPTION: f32 = 0.2;
+pub(super) const STARTING_ABSORPTION: f32 = 0.2;
 
 /// One line of `[surfaces]`.
 struct Rule<'a> {

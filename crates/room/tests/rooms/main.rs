@@ -1,5 +1,7 @@
 //! Rooms through the crate's public face.
 
+mod editing;
+mod export;
 mod free_air;
 mod materials;
 mod meshes;

@@ -36,7 +36,7 @@ pub struct OpenedFile {
 }
 
 pub fn open_model(path: &Path) -> Result<OpenedFile> {
-    let RoomFile { room, warnings, inputs } = RoomFile::open(path)?;
+    let RoomFile { room, warnings, inputs, .. } = RoomFile::open(path)?;
     Ok(OpenedFile { opened: Opened::Model(Arc::new(room)), checksum: checksum_of_all(&inputs)?, warnings })
 }
 
