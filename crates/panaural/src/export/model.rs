@@ -1,0 +1,69 @@
+//! The model's files.
+
+use std::path::{Path, PathBuf};
+
+use panaural_room::PlaceError;
+use panaural_room::export::{Finish, Model};
+use serde::Serialize;
+
+use super::{ExportError, check_spared};
+use crate::output::{Draft, OutputError};
+use crate::walkthrough::Acoustics;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ModelFormat {
+    Glb,
+    Obj,
+}
+
+impl ModelFormat {
+    /// The format that a file's ending asks for.
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "glb" => Some(Self::Glb),
+            "obj" => Some(Self::Obj),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Table<'a> {
+    surfaces: Vec<&'a Finish>,
+}
+
+/// The room as it is heard: if it asks for a T30, with the absorption that gives it.
+pub fn model(acoustics: &Acoustics) -> Result<Model, PlaceError> {
+    Ok(Model::new(&acoustics.fitted_room(), &acoustics.air()?))
+}
+
+/// Writes the model, and beside it a table of its materials and for OBJ their library. None may be one of the room's
+/// `inputs`. Returns the files.
+pub fn write_model(
+    model: &Model,
+    format: ModelFormat,
+    path: &Path,
+    inputs: &[PathBuf],
+) -> Result<Vec<PathBuf>, ExportError> {
+    let library = path.with_extension("mtl");
+    let mut files = match format {
+        ModelFormat::Glb => vec![(path.to_owned(), model.glb())],
+        ModelFormat::Obj => {
+            let obj = model.obj(&library.file_name().unwrap_or_default().to_string_lossy());
+            vec![(path.to_owned(), obj.into_bytes()), (library, model.mtl().into_bytes())]
+        }
+    };
+    let table = serde_json::to_vec_pretty(&Table { surfaces: model.finishes().collect() });
+    files.push((path.with_extension("materials.json"), table.expect("the table has only text and numbers")));
+    let paths: Vec<PathBuf> = files.iter().map(|(path, _)| path.clone()).collect();
+    check_spared(&paths, inputs)?;
+
+    let mut drafts = Vec::new();
+    for (path, bytes) in files {
+        let draft = Draft::new(&path)?;
+        std::fs::write(draft.path(), bytes).map_err(|source| OutputError { path, source })?;
+        drafts.push(draft);
+    }
+    drafts.into_iter().try_for_each(Draft::finish)?;
+    Ok(paths)
+}

@@ -1,0 +1,127 @@
+//! The sound of a room, with and without its furniture.
+
+use glam::Vec3;
+use panaural_acoustics::{Settings, Simulator, Source, decay};
+use panaural_room::{FreeAir, PlaceError, Room};
+use panaural_signal::PerBand;
+use serde::{Deserialize, Serialize};
+
+use super::furnishing;
+use super::response::Packer;
+use crate::report::{ReportError, RoomReport};
+
+pub const MOST_SOURCES: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Furnishing {
+    Bare,
+    Furnished,
+}
+
+/// T30 between the positions that `info` reports.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Decays {
+    pub bare: PerBand<Option<f32>>,
+    pub furnished: PerBand<Option<f32>>,
+}
+
+pub struct Acoustics {
+    room: Room,
+    report: RoomReport,
+    furnished: Simulator,
+    /// `None` if there is no furniture to take away.
+    bare: Option<Simulator>,
+    bare_t30_s: PerBand<Option<f32>>,
+    packer: Packer,
+    /// Where a walk begins, in free air.
+    pub listener: Vec3,
+    pub sources: Vec<Vec3>,
+}
+
+impl Acoustics {
+    pub fn new(room: Room) -> Result<Self, ReportError> {
+        let report = RoomReport::of(&room)?;
+        let furnished = Simulator::new(&room, Settings::default())?;
+        let bare = furnishing::bare(&as_fitted(&room, &report));
+        let bare = bare.map(|bare| Simulator::new(&bare, Settings::default())).transpose()?;
+        let traced = |bare: &Simulator| decay::t30_s(&bare.field(&Source::omni(report.source), report.listener).0);
+        let bare_t30_s = bare.as_ref().map_or(report.t30_s, traced);
+        let (listener, sources) = starting_places(&room, &FreeAir::new(&room, furnished.bvh())?, &report);
+        Ok(Self { room, report, furnished, bare, bare_t30_s, packer: Packer::new(), listener, sources })
+    }
+
+    pub fn room(&self) -> &Room {
+        &self.room
+    }
+
+    /// The room with the absorption that is heard, which is not its materials' if it asks for a T30.
+    pub fn fitted_room(&self) -> Room {
+        as_fitted(&self.room, &self.report)
+    }
+
+    pub fn report(&self) -> &RoomReport {
+        &self.report
+    }
+
+    pub fn air(&self) -> Result<FreeAir<'_>, PlaceError> {
+        FreeAir::new(&self.room, self.furnished.bvh())
+    }
+
+    pub fn has_furniture(&self) -> bool {
+        self.bare.is_some()
+    }
+
+    pub fn t30_s(&self) -> Decays {
+        Decays { bare: self.bare_t30_s, furnished: self.report.t30_s }
+    }
+
+    /// Points beyond the room's bounds are brought back to them.
+    pub fn respond(&self, furnishing: Furnishing, source: Vec3, listener: Vec3) -> Vec<u8> {
+        let [min, max] = self.report.bounds_m;
+        let [source, listener] = [source, listener].map(|point| point.max(min).min(max));
+        let (field, _) = self.simulator(furnishing).field(&Source::omni(source), listener);
+        self.packer.pack(field, listener - source)
+    }
+
+    /// Traces a source once. The result gives what [`respond`](Self::respond) gives, for any listener.
+    pub fn responder(&self, furnishing: Furnishing, source: Vec3) -> impl Fn(Vec3) -> Vec<u8> + Sync {
+        let propagation = self.simulator(furnishing).trace(&Source::omni(source));
+        move |listener| self.packer.pack(propagation.field_at(listener), listener - source)
+    }
+
+    fn simulator(&self, furnishing: Furnishing) -> &Simulator {
+        self.bare.as_ref().filter(|_| furnishing == Furnishing::Bare).unwrap_or(&self.furnished)
+    }
+}
+
+fn as_fitted(room: &Room, report: &RoomReport) -> Room {
+    let mut fitted = room.clone();
+    if fitted.t30_s.take().is_some() {
+        let pairs = fitted.surfaces.iter_mut().zip(&report.surfaces);
+        pairs.for_each(|(surface, heard)| surface.material.absorption = heard.absorption);
+    }
+    fitted
+}
+
+/// A walk begins at the room's `listener`, or else where the photo was taken, since it looks best from there.
+fn starting_places(room: &Room, air: &FreeAir, report: &RoomReport) -> (Vec3, Vec<Vec3>) {
+    let wanted = room.positions.get("listener").copied().or(report.camera);
+    let listener = wanted.map_or(report.listener, |point| free_point(air, point));
+    let mut sources: Vec<Vec3> = named_sources(room).map(|(_, point)| free_point(air, point)).collect();
+    if sources.is_empty() {
+        let partner = wanted.and_then(|_| air.suggest(None, Some(listener)).ok());
+        sources.push(partner.map_or(report.source, |placement| placement.source));
+    }
+    (listener, sources)
+}
+
+/// The positions whose names begin with `source`.
+pub fn named_sources(room: &Room) -> impl Iterator<Item = (&String, Vec3)> {
+    let sources = room.positions.iter().filter(|(name, _)| name.starts_with("source"));
+    sources.map(|(name, &point)| (name, point)).take(MOST_SOURCES)
+}
+
+pub fn free_point(air: &FreeAir, point: Vec3) -> Vec3 {
+    if air.check(point, "point").is_ok() { point } else { air.nearest_free(point) }
+}

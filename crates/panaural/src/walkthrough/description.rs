@@ -1,0 +1,119 @@
+//! What the page is told of a room.
+
+use glam::{Quat, Vec3};
+use panaural_room::export::colour_of;
+use panaural_room::material::BUILT_IN;
+use panaural_room::{Class, Material};
+use panaural_signal::PerBand;
+use serde::Serialize;
+
+use super::{Decays, MOST_SOURCES, Walkthrough, furnishing};
+
+/// What the page reads first, as `viewer.json`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Index {
+    pub room: Option<Description>,
+    /// Only an exported site has this.
+    pub baked: Option<Baked>,
+    /// If the page may scan rooms, how large their photos may be together.
+    pub most_upload_bytes: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Baked {
+    pub listeners: Vec<Vec3>,
+    pub spacing_m: f32,
+    /// The names of the recordings that the first sources play.
+    pub sounds: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Description {
+    pub name: String,
+    /// Changes whenever the scenery does.
+    pub scenery: String,
+    pub files: Vec<&'static str>,
+    pub size_m: Vec3,
+    pub volume_m3: f32,
+    pub speed_of_sound_m_s: f32,
+    pub camera: Option<Vec3>,
+    pub camera_rotation: Option<Quat>,
+    pub listener: Vec3,
+    pub sources: Vec<Vec3>,
+    pub most_sources: usize,
+    pub surfaces: Vec<SurfaceDescription>,
+    pub bands_hz: PerBand<u32>,
+    pub t30_s: Decays,
+    /// Without the edits.
+    pub saved_t30_s: Decays,
+    pub asks_t30: bool,
+    /// What a surface can be given: the room's own, then those built in.
+    pub materials: Vec<MaterialDescription>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SurfaceDescription {
+    pub name: String,
+    pub class: Option<Class>,
+    pub colour: [u8; 3],
+    pub is_furniture: bool,
+    pub material: String,
+    pub is_edited: bool,
+    pub area_m2: f32,
+    pub confidence: Option<f32>,
+    pub absorption: PerBand,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct MaterialDescription {
+    pub name: String,
+    pub description: &'static str,
+    pub absorption: PerBand,
+}
+
+impl Walkthrough {
+    pub fn describe(&self) -> Description {
+        let (room, report) = (self.acoustics.room(), self.acoustics.report());
+        let surfaces = report.surfaces.iter().zip(furnishing::furniture(room));
+        let surfaces = surfaces.map(|(surface, is_furniture)| SurfaceDescription {
+            name: surface.name.clone(),
+            class: surface.class,
+            colour: colour_of(surface.class),
+            is_furniture: is_furniture && self.acoustics.has_furniture(),
+            material: surface.material.clone(),
+            is_edited: self.edits.materials.contains_key(&surface.name),
+            area_m2: surface.area_m2,
+            confidence: surface.confidence,
+            absorption: surface.absorption,
+        });
+        Description {
+            name: self.name(),
+            scenery: self.scenery.fingerprint.clone(),
+            files: self.scenery.files().map(|(name, _)| name).collect(),
+            size_m: report.size_m,
+            volume_m3: report.volume_m3,
+            speed_of_sound_m_s: report.speed_of_sound_m_s,
+            camera: report.camera,
+            camera_rotation: report.camera_rotation,
+            listener: self.acoustics.listener,
+            sources: self.acoustics.sources.clone(),
+            most_sources: MOST_SOURCES,
+            surfaces: surfaces.collect(),
+            bands_hz: report.bands_hz,
+            t30_s: self.acoustics.t30_s(),
+            saved_t30_s: self.saved_t30_s,
+            asks_t30: room.t30_s.is_some(),
+            materials: catalogue(&self.saved.file.materials),
+            warnings: self.warnings(),
+        }
+    }
+}
+
+fn catalogue(own: &[Material]) -> Vec<MaterialDescription> {
+    let built_in = BUILT_IN.iter().filter(|entry| own.iter().all(|own| own.name != entry.name));
+    let own = own.iter().map(|material| (material.clone(), "defined in the room file"));
+    let all = own.chain(built_in.map(|entry| (entry.material(), entry.description)));
+    all.map(|(Material { name, absorption, .. }, description)| MaterialDescription { name, description, absorption })
+        .collect()
+}

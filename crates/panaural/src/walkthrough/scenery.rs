@@ -1,0 +1,143 @@
+//! What the page draws: the model, the photo, and the dense geometry that the photo's depth gives.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+
+use glam::{Vec2, Vec3};
+use image::codecs::jpeg::JpegEncoder;
+use image::{ImageError, ImageFormat, RgbImage};
+use panaural_depth::{DepthFileError, DepthMap, read_depth, resize_depth};
+use panaural_panorama::{Equirect, PhotoError, read_panorama, resize};
+use panaural_room::raycast::Bvh;
+use panaural_room::{Camera, Mesh, Room, with_causes};
+use serde_json::json;
+
+use super::backdrop::{Sample, backdrop};
+use super::packet::Packet;
+use super::{Relief, furnishing};
+
+/// The most that a headset's texture holds everywhere.
+const WIDEST_PHOTO: u32 = 4096;
+const JPEG_QUALITY: u8 = 90;
+/// A tile is 0.56° wide, and a furnished room then has some 100,000 triangles, which a headset draws with ease.
+const TILES: Equirect = Equirect { width: 640, height: 320 };
+/// Depth that comes this close to the shell is taken to lie on it, where the photo is sharp and the wall flat.
+const ON_SHELL_M: f32 = 0.12;
+/// The error of stereo depth grows with distance, so that margin does too, by this share of it.
+const ON_SHELL_SHARE: f32 = 0.03;
+
+/// The files that the page loads, made in memory. No file of the disk is passed on as it is.
+pub struct Scenery {
+    files: Vec<(&'static str, Vec<u8>)>,
+    pub(super) fingerprint: String,
+    pub(super) warnings: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum PictureError {
+    #[error("{} is missing", .0.display())]
+    Missing(PathBuf),
+    #[error("{} lies outside the room's folder; move it in", .0.display())]
+    Outside(PathBuf),
+    #[error(transparent)]
+    Photo(#[from] PhotoError),
+    #[error(transparent)]
+    Depth(#[from] DepthFileError),
+    #[error(transparent)]
+    Encoding(#[from] ImageError),
+}
+
+pub(super) fn looks_alike(first: &Room, second: &Room) -> bool {
+    let classes = |room: &Room| room.surfaces.iter().map(|surface| surface.class).collect::<Vec<_>>();
+    first.mesh == second.mesh && first.camera == second.camera && classes(first) == classes(second)
+}
+
+impl Scenery {
+    /// A photo or a depth map that cannot be used is left out, with a warning.
+    pub(super) fn new(room: &Room, room_file: &Path) -> Self {
+        let mut files = vec![("model.bin", pack_model(&room.mesh))];
+        let outcome = room.camera.as_ref().map_or(Ok(()), |camera| add_pictures(&mut files, room, camera, room_file));
+        let warning =
+            outcome.err().map(|error| format!("the room is shown without a picture: {}", with_causes(&error)));
+        let mut hasher = DefaultHasher::new();
+        (&files, room.surfaces.iter().map(|surface| (&surface.name, surface.class)).collect::<Vec<_>>())
+            .hash(&mut hasher);
+        Self { files, fingerprint: format!("{:016x}", hasher.finish()), warnings: warning.into_iter().collect() }
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = (&'static str, &[u8])> {
+        self.files.iter().map(|(name, bytes)| (*name, &bytes[..]))
+    }
+}
+
+fn add_pictures(
+    files: &mut Vec<(&'static str, Vec<u8>)>,
+    room: &Room,
+    camera: &Camera,
+    room_file: &Path,
+) -> Result<(), PictureError> {
+    let Some(photo) = &camera.photo else { return Ok(()) };
+    let photo = read_panorama(&beside(room_file, photo)?)?;
+    files.push(("photo.jpg", jpeg(&photo)?));
+
+    let Some(depth) = &camera.depth else { return Ok(()) };
+    let depth = resize_depth(&read_depth(&beside(room_file, depth)?)?, TILES.width, TILES.height);
+    let shell = furnishing::bare(room).map_or_else(|| room.mesh.clone(), |bare| bare.mesh);
+    let (relief, samples) = before_shell(depth, &shell, camera);
+    let corners = relief.vertices.iter().map(|&vertex| camera.position + camera.world_from_camera * vertex);
+    files.push(("relief.bin", pack_triangles(corners.collect(), &relief.triangles).finish()));
+
+    let mut png = Cursor::new(Vec::new());
+    backdrop(&resize(&photo, TILES.width, TILES.height), &samples, &relief.is_covered)
+        .write_to(&mut png, ImageFormat::Png)?;
+    files.push(("backdrop.png", png.into_inner()));
+    Ok(())
+}
+
+/// A room file may come from anyone, and must not make the viewer show a picture from elsewhere on the disk.
+fn beside(room_file: &Path, name: &Path) -> Result<PathBuf, PictureError> {
+    let named = room_file.with_file_name("").join(name);
+    let real = |path: &Path| path.canonicalize().map_err(|_| PictureError::Missing(named.clone()));
+    let (path, folder) = (real(&named)?, real(&room_file.with_file_name("."))?);
+    if path.starts_with(folder) { Ok(path) } else { Err(PictureError::Outside(named)) }
+}
+
+fn jpeg(photo: &RgbImage) -> Result<Vec<u8>, ImageError> {
+    let (mut bytes, width) = (Vec::new(), photo.width().min(WIDEST_PHOTO));
+    JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY).encode_image(&resize(photo, width, width / 2))?;
+    Ok(bytes)
+}
+
+/// The relief of what stands in front of the shell, and for each pixel the point of the shell that lies behind it.
+fn before_shell(mut depth: DepthMap, shell: &Mesh, camera: &Camera) -> (Relief, Vec<Option<Sample>>) {
+    let bvh = Bvh::new(shell);
+    let mut samples = Vec::with_capacity(depth.len());
+    for (column, row, distance) in depth.enumerate_pixels_mut() {
+        let direction = camera.world_from_camera * TILES.direction(Vec2::new(column as f32, row as f32));
+        let sample = bvh.nearest(camera.position, direction, f32::MAX).map(|hit| {
+            let triangle = &shell.triangles[hit.triangle as usize];
+            let normal = shell.area_vector(triangle).normalize();
+            let in_front_m = (hit.distance - distance[0]) * normal.dot(direction).abs();
+            if in_front_m < ON_SHELL_M + ON_SHELL_SHARE * hit.distance {
+                distance[0] = 0.0;
+            }
+            Sample { surface: triangle.surface, point: camera.position + hit.distance * direction }
+        });
+        samples.push(sample);
+    }
+    (Relief::new(&depth, |pixel| TILES.direction(pixel), true), samples)
+}
+
+fn pack_triangles(vertices: Vec<Vec3>, triangles: &[[u32; 3]]) -> Packet {
+    Packet::new(json!({ "vertices": vertices.len(), "triangles": triangles.len() }))
+        .floats(vertices.iter().flat_map(Vec3::to_array))
+        .integers(triangles.as_flattened().iter().copied())
+}
+
+/// As any triangles, and then the surface of each.
+fn pack_model(mesh: &Mesh) -> Vec<u8> {
+    let corners: Vec<[u32; 3]> = mesh.triangles.iter().map(|triangle| triangle.corners).collect();
+    let surfaces = mesh.triangles.iter().map(|triangle| triangle.surface);
+    pack_triangles(mesh.vertices.clone(), &corners).integers(surfaces).finish()
+}
