@@ -1,0 +1,62 @@
+/** What sources play: parts of one small tune that is made here, test signals, and the user's own files. */
+
+import { RATE } from './format';
+import { bass, claps, drums, guitar, marimba, noise, tone } from './tune';
+
+export interface Sound {
+  name: string;
+  samples: () => Float32Array<ArrayBuffer>;
+  /** Whether it joins in where the others are in the tune, rather than at its start. */
+  keepsTime: boolean;
+}
+
+/** At 1 m. It leaves room for the 10 dB that a small, hard room adds. */
+const LEVEL_DB = -28;
+const HIGHEST_PEAK = 0.5;
+const MOST_FILE_BYTES = 200e6;
+
+function energy(samples: Float32Array): number {
+  return samples.reduce((sum, sample) => sum + sample * sample, 0);
+}
+
+function levelled(samples: Float32Array<ArrayBuffer>): Float32Array<ArrayBuffer> {
+  const peak = samples.reduce((most, sample) => Math.max(most, Math.abs(sample)), 0);
+  const gain = Math.min(10 ** (LEVEL_DB / 20) / Math.sqrt(energy(samples) / samples.length), HIGHEST_PEAK / peak);
+  return samples.map((sample) => gain * sample);
+}
+
+const MAKERS = {
+  Guitar: guitar,
+  Drums: drums,
+  Marimba: marimba,
+  Bass: bass,
+  Claps: claps,
+  'Noise bursts': noise,
+  'Steady tone': tone,
+};
+
+export const BUILT_IN: readonly Sound[] = Object.entries(MAKERS).map(([name, make]) => ({
+  name,
+  samples: () => levelled(make()),
+  keepsTime: true,
+}));
+
+/** A recording, mixed to one channel and made as loud as the built-in sounds. */
+export async function decodeSound(name: string, file: Blob): Promise<Sound> {
+  if (file.size > MOST_FILE_BYTES)
+    throw new Error(`${name} is over ${MOST_FILE_BYTES / 1e6} MB; choose a shorter sound.`);
+  const unknown = new Error(`${name} is no sound that this browser can play; try WAV, MP3 or FLAC.`);
+  const decoding = new OfflineAudioContext(1, 1, RATE).decodeAudioData(await file.arrayBuffer());
+  const buffer = await decoding.catch(() => Promise.reject(unknown));
+  const mix = new Float32Array(buffer.length);
+  for (let index = 0; index < buffer.numberOfChannels; index++) {
+    const channel = buffer.getChannelData(index).map((sample) => (Number.isFinite(sample) ? sample : 0));
+    // A channel in antiphase would cancel the others, so it is turned over.
+    const agreement = channel.reduce((sum, sample, at) => sum + sample * mix[at], 0);
+    const sign = agreement < -0.5 * Math.sqrt(energy(channel) * energy(mix)) ? -1 : 1;
+    channel.forEach((sample, at) => (mix[at] += sign * sample));
+  }
+  if (energy(mix) === 0) throw new Error(`${name} is silent.`);
+  const samples = levelled(mix);
+  return { name, samples: () => samples, keepsTime: false };
+}

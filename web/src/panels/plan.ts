@@ -1,0 +1,129 @@
+import { Triangle, Vector2, Vector3 } from 'three';
+
+import { brush, element } from '../common/dom';
+import { cssColour } from '../room/description';
+import { yawOf } from '../room/frames';
+import type { Source, Walk } from '../walk';
+
+/** In the canvas's pixels, of which two make one of the page. */
+const [WIDTH, MOST_HEIGHT, MARGIN, DOT, GRIP] = [464, 400, 14, 11, 36];
+
+/** The room from above. The listener and the sources can be dragged on it. */
+export class Plan {
+  private readonly canvas = element('canvas', { role: 'img', 'aria-label': 'Floor plan' });
+  readonly node = element('section', { class: 'card plan' }, this.canvas);
+  private readonly floor = element('canvas');
+  private readonly scale: number;
+  private readonly centre: Vector3;
+  private isStale = true;
+
+  constructor(private readonly walk: Walk) {
+    const { bounds } = walk.spaces.furnished;
+    const size = bounds.getSize(new Vector3());
+    this.centre = bounds.getCenter(new Vector3());
+    this.scale = Math.min((WIDTH - 2 * MARGIN) / size.x, (MOST_HEIGHT - 2 * MARGIN) / size.y);
+    for (const canvas of [this.canvas, this.floor])
+      Object.assign(canvas, { width: WIDTH, height: size.y * this.scale + 2 * MARGIN });
+    this.drawFloor();
+    walk.moved.on(() => (this.isStale = true));
+    this.followDrags();
+  }
+
+  /** Once in a frame. */
+  draw(): void {
+    if (!this.isStale) return;
+    this.isStale = false;
+    const pen = brush(this.canvas);
+    pen.clearRect(0, 0, WIDTH, this.canvas.height);
+    pen.drawImage(this.floor, 0, 0);
+    const [head, yaw] = [this.onPlan(this.walk.listener), yawOf(this.walk.worldFromListener)];
+    const gaze = pen.createRadialGradient(head.x, head.y, 0, head.x, head.y, 70);
+    gaze.addColorStop(0, '#ffffffc0');
+    gaze.addColorStop(1, '#ffffff00');
+    pen.fillStyle = gaze;
+    pen.beginPath();
+    pen.arc(head.x, head.y, 70, -yaw - 0.6, -yaw + 0.6);
+    pen.lineTo(head.x, head.y);
+    pen.fill();
+    for (const { position, colour } of [...this.walk.sources, { position: this.walk.listener, colour: '#ffffff' }]) {
+      const { x, y } = this.onPlan(position);
+      Object.assign(pen, { fillStyle: colour, strokeStyle: '#11141a', lineWidth: 3 });
+      pen.beginPath();
+      pen.arc(x, y, DOT, 0, 2 * Math.PI);
+      pen.fill();
+      pen.stroke();
+    }
+  }
+
+  private onPlan({ x, y }: Vector3): Vector2 {
+    return new Vector2(
+      WIDTH / 2 + (x - this.centre.x) * this.scale,
+      this.canvas.height / 2 - (y - this.centre.y) * this.scale,
+    );
+  }
+
+  /** Floors first, then furniture, then the upright parts of the shell as lines. */
+  private drawFloor(): void {
+    const { surfaces, room, listener } = this.walk;
+    const [floors, walls, triangle] = [new Path2D(), new Map<number, Path2D>(), new Triangle()];
+    const furniture = new Map<number, Path2D>();
+    surfaces.forEach((geometry, index) => {
+      const [path, { is_furniture }, corners] = [new Path2D(), room.surfaces[index], geometry.getAttribute('position')];
+      (is_furniture ? furniture : walls).set(index, path);
+      for (let first = 0; first < corners.count; first += 3) {
+        const normal = triangle
+          .setFromAttributeAndIndices(corners, first, first + 1, first + 2)
+          .getNormal(new Vector3());
+        const isUpright = Math.abs(normal.z) < 0.3;
+        if (isUpright ? is_furniture : !is_furniture && triangle.a.z > listener.z) continue;
+        // All are wound one way, so that none cuts a hole in another.
+        const [a, b, c] = (
+          normal.z > 0 ? [triangle.a, triangle.b, triangle.c] : [triangle.c, triangle.b, triangle.a]
+        ).map((corner) => this.onPlan(corner));
+        const target = isUpright || is_furniture ? path : floors;
+        target.moveTo(a.x, a.y);
+        for (const { x, y } of [b, c, a]) target.lineTo(x, y);
+      }
+    });
+    const pen = Object.assign(brush(this.floor), {
+      fillStyle: '#ffffff14',
+      lineWidth: 4,
+      lineJoin: 'round',
+      lineCap: 'round',
+    });
+    pen.fill(floors);
+    pen.globalAlpha = 0.6;
+    for (const [index, path] of furniture)
+      Object.assign(pen, { fillStyle: cssColour(room.surfaces[index]) }).fill(path);
+    pen.globalAlpha = 1;
+    const isPlainWall = ([index]: [number, Path2D]): number => Number(room.surfaces[index].class === 'wall');
+    for (const [index, path] of [...walls].sort((a, b) => isPlainWall(b) - isPlainWall(a))) {
+      Object.assign(pen, { strokeStyle: cssColour(room.surfaces[index]) }).stroke(path);
+    }
+  }
+
+  private followDrags(): void {
+    const { canvas, walk } = this;
+    let held: Source | undefined;
+    const pixel = ({ offsetX, offsetY }: PointerEvent): Vector2 =>
+      new Vector2(offsetX, offsetY).multiplyScalar(WIDTH / canvas.clientWidth);
+    const drag = (event: PointerEvent): void => {
+      if (!canvas.hasPointerCapture(event.pointerId)) return;
+      const from = held?.position ?? walk.listener;
+      const way = pixel(event).sub(this.onPlan(from)).divideScalar(this.scale);
+      const to = new Vector3(from.x + way.x, from.y - way.y, from.z);
+      if (held) walk.moveSource(held, to);
+      else walk.moveListener(to);
+    };
+    canvas.addEventListener('pointerdown', (event) => {
+      const gap = (point: Vector3): number => this.onPlan(point).distanceTo(pixel(event));
+      const near = walk.isBaked
+        ? []
+        : walk.sources.filter(({ position }) => gap(position) < Math.min(GRIP, gap(walk.listener)));
+      held = near.sort((a, b) => gap(a.position) - gap(b.position)).at(0);
+      canvas.setPointerCapture(event.pointerId);
+      drag(event);
+    });
+    canvas.addEventListener('pointermove', drag);
+  }
+}

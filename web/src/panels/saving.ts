@@ -1,0 +1,40 @@
+import { button, element, setChildren } from '../common/dom';
+import { HttpError } from '../common/http';
+import { follow } from '../common/signal';
+import type { Editor } from '../editor';
+import type { Walk } from '../walk';
+import type { Notices } from './notices';
+
+const CONFLICT = 409;
+
+/** Shows while there is something to save. */
+export function saveBar(walk: Walk, editor: Editor, notices: Notices): HTMLElement {
+  const save = async (overrule: boolean): Promise<void> => {
+    try {
+      await editor.save(overrule);
+      notices.tell('Saved to the room file.');
+    } catch (error) {
+      if (!(error instanceof HttpError && error.status === CONFLICT)) throw error;
+      notices.warn(`Not saved: ${error.message}.`, { name: 'Save anyway', act: () => notices.attempt(save(true)) });
+    }
+  };
+  const what = element('span');
+  const bar = element(
+    'div',
+    { class: 'card saving' },
+    what,
+    button({ class: 'small' }, () => notices.attempt(editor.discard()), 'Discard'),
+    button({ class: 'small primary' }, () => notices.attempt(save(false)), 'Save'),
+  );
+  follow([walk.roomChanged, walk.castChanged, walk.moved], () => {
+    const count = editor.edited.length;
+    const changes = [
+      count > 0 && `${count} ${count === 1 ? 'surface' : 'surfaces'}`,
+      walk.hasMovedSources && 'sources',
+    ];
+    const text = `Changed: ${changes.filter(Boolean).join(', ')}`;
+    bar.hidden = !changes.some(Boolean);
+    if (what.textContent !== text) setChildren(what, text);
+  });
+  return bar;
+}

@@ -1,0 +1,67 @@
+/** What the server says of a room; see `walkthrough/description.rs`. Points are in metres, with +z up. */
+
+export type Point = [x: number, y: number, z: number];
+export type Rotation = [x: number, y: number, z: number, w: number];
+export type Furnishing = 'bare' | 'furnished';
+export type Decays = Record<Furnishing, (number | null)[]>;
+
+export interface Surface {
+  name: string;
+  class: string | null;
+  colour: [red: number, green: number, blue: number];
+  is_furniture: boolean;
+  material: string;
+  is_edited: boolean;
+  area_m2: number;
+  confidence: number | null;
+  absorption: number[];
+}
+
+export interface Material {
+  name: string;
+  description: string;
+  absorption: number[];
+}
+
+export interface Room {
+  name: string;
+  scenery: string;
+  files: string[];
+  size_m: Point;
+  volume_m3: number;
+  speed_of_sound_m_s: number;
+  camera: Point | null;
+  camera_rotation: Rotation | null;
+  listener: Point;
+  sources: Point[];
+  most_sources: number;
+  surfaces: Surface[];
+  bands_hz: number[];
+  t30_s: Decays;
+  saved_t30_s: Decays;
+  asks_t30: boolean;
+  materials: Material[];
+  warnings: string[];
+}
+
+export interface Baked {
+  listeners: Point[];
+  spacing_m: number;
+  sounds: string[];
+}
+
+export interface Index {
+  room: Room | null;
+  /** Only an exported site has this. */
+  baked: Baked | null;
+  /** Only a server that scans has this. */
+  most_upload_bytes: number | null;
+}
+
+export function cssColour(surface: Surface): string {
+  return `rgb(${surface.colour.join(' ')})`;
+}
+
+export function spaced(name: string): string {
+  return name.replaceAll('_', ' ');
+}

@@ -1,0 +1,160 @@
+/** Joins the parts of the viewer. */
+
+import { RATE } from './audio/format';
+import { Graph } from './audio/graph';
+import { Hearing, type Moment } from './audio/hearing';
+import { renderOffline, type Take } from './audio/offline';
+import { Player } from './audio/player';
+import { decodeSound } from './audio/sounds';
+import { button, element } from './common/dom';
+import { fetchBytes, messageOf } from './common/http';
+import { icon } from './common/icons';
+import { follow } from './common/signal';
+import { Headset } from './controls/headset';
+import { Keys } from './controls/keys';
+import { Pointer } from './controls/pointer';
+import { Stick } from './controls/stick';
+import { Walker } from './controls/walker';
+import { Editor } from './editor';
+import { decayChart } from './panels/decay';
+import { layOut } from './panels/layout';
+import { modeSwitch } from './panels/modes';
+import { Notices } from './panels/notices';
+import { Plan } from './panels/plan';
+import { saveBar } from './panels/saving';
+import { SourcesPanel } from './panels/sources';
+import { SurfacePanel } from './panels/surface';
+import { welcome } from './panels/welcome';
+import { BakedResponses } from './responses/baked';
+import { Live } from './responses/live';
+import type { Baked, Index, Room } from './room/description';
+import { LISTENER_FROM_VIEW } from './room/frames';
+import { loadSurfaces } from './room/mesh';
+import { showSources } from './view/markers';
+import { showScenery } from './view/scenery';
+import { Stage } from './view/stage';
+import { FURNISHING, Walk } from './walk';
+
+declare global {
+  interface Window {
+    /** For scripts and the console. */
+    panaural: { walk: Walk; stage: Stage; hearing: Hearing; render: (take: Take) => Promise<Float32Array[]> };
+  }
+}
+
+function connect(walk: Walk): Live {
+  const live = new Live();
+  live.roomCame.on((room) => {
+    if (room.scenery === walk.room.scenery) walk.setRoom(room);
+    else location.reload();
+  });
+  return live;
+}
+
+function momentOf({ listener, worldFromListener, sources, mode, room }: Walk): Moment {
+  return { listener, worldFromListener, sources, furnishing: FURNISHING[mode], speedOfSound: room.speed_of_sound_m_s };
+}
+
+async function loadSounds(walk: Walk, { sounds }: Baked): Promise<void> {
+  for (const [index, name] of sounds.entries()) {
+    const sound = await decodeSound(name, new Blob([await fetchBytes(`room/sound-${index}.bin`)]));
+    walk.sounds.push(sound);
+    walk.changeSource(walk.sources[index], { sound });
+  }
+}
+
+/** Returns what moves the listener in each frame, and the elements that it needs. */
+function steer(
+  walk: Walk,
+  stage: Stage,
+  headset: Headset,
+): [(seconds: number, frame?: XRFrame) => void, HTMLElement[]] {
+  const [walker, keys, stick] = [new Walker(walk), new Keys(walk), new Stick()];
+  const pointer = new Pointer(walk, stage, walker);
+  follow([walk.moved], () => {
+    if (stage.renderer.xr.isPresenting) return;
+    stage.camera.position.copy(walk.listener);
+    stage.camera.quaternion.multiplyQuaternions(walk.worldFromListener, LISTENER_FROM_VIEW);
+  });
+  // A turn by nothing takes away the roll that a head was left with.
+  headset.left.on(() => walker.turn(0, 0));
+  const step = (seconds: number, frame?: XRFrame): void => {
+    if (frame) {
+      headset.step(seconds, frame);
+      return;
+    }
+    if (keys.turning !== 0) walker.turn(keys.turning * seconds, 0);
+    walker.step(keys.pace.add(stick.pace), seconds);
+    pointer.step();
+  };
+  return [step, [stick.node, pointer.label]];
+}
+
+/** `news` is shown with the welcome. */
+export async function openViewer(room: Room, { baked, most_upload_bytes }: Index, news: string[]): Promise<void> {
+  const [surfaces, head] = await Promise.all([loadSurfaces(), fetchBytes('room/head.bin')]);
+  const [walk, stage, notices] = [new Walk(room, surfaces, baked !== null), new Stage(), new Notices()];
+  const editor = new Editor(walk);
+  await showScenery(walk, stage);
+  showSources(walk, stage);
+
+  // The smallest buffer would run dry on a phone when several sources cross-fade at once.
+  const context = new AudioContext({ sampleRate: RATE, latencyHint: 'balanced' });
+  const graph = await Graph.create(context, head);
+  const responder = baked ? new BakedResponses(baked, walk.spaces) : connect(walk);
+  const [hearing, player] = [new Hearing(graph, responder), new Player(graph)];
+  responder.trouble.on((text) => notices.setTrouble(text));
+  walk.roomChanged.on(() => hearing.forget());
+  follow([walk.moved, walk.roomChanged], () => hearing.pose(momentOf(walk)));
+  if (baked) await loadSounds(walk, baked).catch((error: unknown) => notices.warn(messageOf(error)));
+
+  const greeting = welcome(walk, news, most_upload_bytes !== null);
+  greeting.addEventListener('close', () => follow([walk.castChanged], () => player.update(walk.sources)), {
+    once: true,
+  });
+  for (const gesture of ['click', 'keydown']) addEventListener(gesture, () => void context.resume());
+
+  const headset = new Headset(walk, stage, editor);
+  const enter = button(
+    { class: 'primary', hidden: true },
+    () => notices.attempt(headset.enter()),
+    icon('headset'),
+    'Enter VR',
+  );
+  void Headset.isSupported().then((isSupported) => (enter.hidden = !isSupported));
+  const [move, controls] = steer(walk, stage, headset);
+  const plan = new Plan(walk);
+  const panels = layOut(walk, {
+    sources: new SourcesPanel(walk, graph, notices).node,
+    plan: plan.node,
+    acoustics: element(
+      'section',
+      { class: 'card acoustics' },
+      decayChart(walk),
+      new SurfacePanel(walk, editor, notices).node,
+    ),
+    saving: saveBar(walk, editor, notices),
+    actions: [enter, button({ 'aria-label': 'Help' }, () => greeting.showModal(), icon('help'))],
+  });
+  document.title = `${room.name} · panaural`;
+  document.body.replaceChildren(
+    element(
+      'main',
+      { class: 'viewer' },
+      stage.canvas,
+      ...controls,
+      ...panels,
+      modeSwitch(walk),
+      notices.node,
+      greeting,
+    ),
+  );
+  greeting.showModal();
+
+  stage.run((seconds, frame) => {
+    move(seconds, frame);
+    hearing.update(momentOf(walk));
+    if (!frame) plan.draw();
+  });
+  window.panaural = { walk, stage, hearing, render: (take) => renderOffline(walk.room, head, responder, take) };
+}
