@@ -1,1 +1,13 @@
 //! HTTP for the viewer.
+//!
+//! A [`Server`] owns what every page needs: the socket, the rules of access, HTTPS, and the files of the web build.
+//! An application, such as the [`viewer`], is a router that it runs behind those rules.
+
+mod access;
+mod certificate;
+mod failure;
+pub mod page;
+mod server;
+pub mod viewer;
+
+pub use server::{DEFAULT_PORT, Reach, Server, ServerError};

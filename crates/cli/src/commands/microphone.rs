@@ -36,9 +36,7 @@ impl Options {
         let Some(path) = &self.hrtf else { return by_name_or_file(self.mic.as_deref().unwrap_or(default.as_ref())) };
         let is_binaural = self.mic.as_ref().is_none_or(|mic| mic.as_os_str().eq_ignore_ascii_case("binaural"));
         ensure!(is_binaural, "--hrtf is for binaural; choose that, or leave it out");
-        Ok(Microphone::Binaural(
-            Hrtf::read_sofa(path).with_context(|| format!("cannot use {} as an HRTF", path.display()))?,
-        ))
+        Ok(Microphone::Binaural(head(Some(path))?))
     }
 
     pub fn convention(&self) -> Convention {
@@ -49,6 +47,12 @@ impl Options {
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         [&self.mic, &self.hrtf].into_iter().filter_map(Option::as_deref).filter(|path| path.is_file())
     }
+}
+
+/// The head of a SOFA file, or the built-in one.
+pub fn head(sofa: Option<&Path>) -> anyhow::Result<Hrtf> {
+    let Some(path) = sofa else { return Ok(Hrtf::kemar()) };
+    Hrtf::read_sofa(path).with_context(|| format!("cannot use {} as an HRTF", path.display()))
 }
 
 pub fn by_name_or_file(mic: &Path) -> anyhow::Result<Microphone> {

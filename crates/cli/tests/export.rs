@@ -1,0 +1,86 @@
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const ROOM: &str = "[geometry]\nshoebox = [4, 3, 2.5]\n[surfaces]\n'*' = 'steam_carpet'\n\
+                    [[boxes]]\nclass = 'furniture'\ncentre = [1, 0.75, 1.1]\nsize = [2, 1.5, 2.2]\n";
+
+fn folder(room: &str) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("room.toml"), room).unwrap();
+    folder
+}
+
+fn export(folder: &TempDir, line: &str) -> Result<Value, String> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_panaural"));
+    let output = command.current_dir(folder).args(["export", "--json"]).args(line.split(' ')).output().unwrap();
+    serde_json::from_slice(&output.stdout).map_err(|_| String::from_utf8(output.stderr).unwrap())
+}
+
+fn read_json(path: &Path) -> Value {
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+#[test]
+fn a_model_comes_with_its_classes_and_materials() {
+    let folder = folder(ROOM);
+    assert_eq!(export(&folder, ". -o a.OBJ").unwrap()["files"], json!(["a.OBJ", "a.mtl", "a.materials.json"]));
+    let floor = &read_json(&folder.path().join("a.materials.json"))["surfaces"][0];
+    assert_eq!([&floor["class"], &floor["material"]], ["floor", "steam_carpet"]);
+    assert_eq!(floor["steam_audio"]["absorption"], json!([0.24, 0.69, 0.73]));
+}
+
+#[test]
+fn a_room_that_asks_for_a_decay_is_exported_with_the_absorption_that_gives_it() {
+    let folder = folder("t30_s = 2\n[geometry]\nshoebox = [6, 4, 3]");
+    export(&folder, ". -o a.glb").unwrap();
+    let floor = &read_json(&folder.path().join("a.materials.json"))["surfaces"][0];
+    let absorption = floor["absorption"][3].as_f64().unwrap();
+    assert!((0.04..0.065).contains(&absorption), "{absorption}");
+}
+
+#[test]
+fn a_site_has_a_response_for_each_source_and_free_point_and_names_no_path() {
+    let folder = folder(ROOM);
+    let report = export(&folder, ". --spacing 2 --source 3,1,1 --source 1,2.5,2 -o site").unwrap();
+    // The start, and three of the four squares: the cupboard fills the other.
+    assert_eq!([&report["listeners"], &report["responses"]], [4, 16]);
+    let site = folder.path().join("site");
+    assert!(site.join("room/bare/1-3.bin").is_file() && site.join("index.html").is_file());
+    let index = fs::read_to_string(site.join("viewer.json")).unwrap();
+    assert!(!index.contains(folder.path().to_str().unwrap()));
+}
+
+#[test]
+fn a_site_is_replaced_only_when_asked_and_other_files_stay() {
+    let folder = folder(ROOM);
+    export(&folder, ". --spacing 2 -o site").unwrap();
+    fs::write(folder.path().join("site/CNAME"), "rooms.example").unwrap();
+    assert!(export(&folder, ". --spacing 9 -o site").unwrap_err().contains("--force"));
+    export(&folder, ". --spacing 9 -o site --force").unwrap();
+    assert!(folder.path().join("site/CNAME").exists() && !folder.path().join("site/room/bare/0-3.bin").exists());
+}
+
+#[test]
+fn wrong_requests_are_refused_and_write_nothing() {
+    let folder = folder(ROOM);
+    export(&folder, ". -o hall.obj").unwrap();
+    let listing = || fs::read_dir(&folder).unwrap().count();
+    let before = listing();
+    for (line, expected) in [
+        ("hall.obj -o hall.obj", "is an input"),
+        (". -o . --force", "not an exported site"),
+        (". -o a.fbx", ".glb or .obj"),
+        (". -o a.glb --spacing 1", "for a site"),
+        (". -o site --spacing 0", "spacing must be"),
+        (". -o site --source 1,1,1", "inside `box_1`"),
+        (". -o site --sound room.toml", "room.toml"),
+    ] {
+        let message = export(&folder, line).unwrap_err();
+        assert!(message.contains(expected), "{line}: {message}");
+    }
+    assert_eq!(listing(), before);
+}

@@ -1,0 +1,140 @@
+//! The viewer's routes. The page's files have the paths that they have in an exported site.
+
+mod live;
+mod newest;
+mod scan;
+mod upload;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::extract::{DefaultBodyLimit, Path, State};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use panaural::spatial::Hrtf;
+use panaural::walkthrough::{Description, Index, MovedSources, Walkthrough, WalkthroughError, head};
+use serde::Deserialize;
+use tokio::sync::{Mutex, watch};
+use tokio::task::spawn_blocking;
+
+pub use self::upload::MOST_UPLOAD_BYTES;
+use crate::failure::Failure;
+use crate::page;
+
+/// What the viewer begins with.
+pub enum Start {
+    Room(Box<Walkthrough>),
+    /// A drop zone for photos. The rooms that are scanned from them are kept in this folder.
+    Scanning(PathBuf),
+}
+
+/// What all open pages share: a material that is chosen on one is heard on the others.
+struct Viewer {
+    room: watch::Sender<Option<Arc<Walkthrough>>>,
+    /// Held while the room's next state is worked out, so that no change is lost to another.
+    changing: Mutex<()>,
+    head: Bytes,
+    scans: Option<scan::Scans>,
+}
+
+pub fn router(start: Start, hrtf: &Hrtf) -> Router {
+    let (room, scans) = match start {
+        Start::Room(room) => (Some(room.into()), None),
+        Start::Scanning(folder) => (None, Some(scan::Scans::new(folder))),
+    };
+    let viewer = Viewer { room: watch::Sender::new(room), changing: Mutex::new(()), head: head(hrtf).into(), scans };
+    Router::new()
+        .route("/", get(async || page::file("index.html")))
+        .route("/viewer.json", get(index))
+        .route("/room/head.bin", get(async |State(viewer): State<Arc<Viewer>>| viewer.head.clone()))
+        .route("/room/model.glb", get(model))
+        .route("/room/{file}", get(scenery))
+        .route("/live", get(live::connect))
+        .route("/material", post(set_material))
+        .route("/save", post(save))
+        .route("/scan", post(scan::start).layer(DefaultBodyLimit::max(MOST_UPLOAD_BYTES)))
+        .with_state(Arc::new(viewer))
+}
+
+impl Viewer {
+    fn room(&self) -> Result<Arc<Walkthrough>, Failure> {
+        self.room.borrow().clone().ok_or_else(|| Failure::new(StatusCode::NOT_FOUND, "no room is open"))
+    }
+
+    /// Works out the room's next state, if there is one, and tells every page of it.
+    async fn change(
+        self: Arc<Self>,
+        next: impl FnOnce(&Walkthrough) -> Result<Option<Walkthrough>, WalkthroughError> + Send + 'static,
+    ) -> Result<Arc<Walkthrough>, Failure> {
+        // All of it is on one thread, and so is completed even if the page that asked has gone.
+        let change = move || {
+            let _turn = self.changing.blocking_lock();
+            match next(&*self.room()?) {
+                Ok(None) => {}
+                Ok(Some(room)) => drop(self.room.send_replace(Some(room.into()))),
+                Err(conflict @ WalkthroughError::Conflict(_)) => {
+                    return Err(Failure { status: StatusCode::CONFLICT, ..conflict.into() });
+                }
+                Err(error) => return Err(error.into()),
+            }
+            self.room()
+        };
+        spawn_blocking(change).await?
+    }
+}
+
+async fn index(State(viewer): State<Arc<Viewer>>) -> Json<Index> {
+    let room = viewer.room().ok().map(|room| room.describe());
+    Json(Index { room, baked: None, most_upload_bytes: viewer.scans.as_ref().map(|_| MOST_UPLOAD_BYTES) })
+}
+
+async fn scenery(State(viewer): State<Arc<Viewer>>, Path(file): Path<String>) -> Result<Response, Failure> {
+    let room = viewer.room()?;
+    let found = room.scenery().files().find(|&(name, _)| name == file);
+    let (_, bytes) = found.ok_or_else(|| Failure::new(StatusCode::NOT_FOUND, "the room has no such file"))?;
+    let kind = match file.rsplit('.').next() {
+        Some("jpg") => "image/jpeg",
+        Some("png") => "image/png",
+        _ => "application/octet-stream",
+    };
+    Ok(([(header::CONTENT_TYPE, kind)], bytes.to_vec()).into_response())
+}
+
+async fn model(State(viewer): State<Arc<Viewer>>) -> Result<Response, Failure> {
+    let room = viewer.room()?;
+    let glb = spawn_blocking(move || panaural::export::model(room.acoustics()).map(|model| model.glb())).await??;
+    Ok(([(header::CONTENT_TYPE, "model/gltf-binary")], glb).into_response())
+}
+
+#[derive(Deserialize)]
+struct MaterialChoice {
+    surfaces: Vec<String>,
+    /// `None` goes back to what the room file has.
+    material: Option<String>,
+}
+
+async fn set_material(
+    State(viewer): State<Arc<Viewer>>,
+    Json(choice): Json<MaterialChoice>,
+) -> Result<Json<Description>, Failure> {
+    let room = viewer.change(move |room| room.with_material(&choice.surfaces, choice.material.as_deref()).map(Some));
+    Ok(Json(room.await?.describe()))
+}
+
+#[derive(Deserialize)]
+struct SaveRequest {
+    sources: Option<MovedSources>,
+    #[serde(default)]
+    overrule: bool,
+}
+
+async fn save(
+    State(viewer): State<Arc<Viewer>>,
+    Json(request): Json<SaveRequest>,
+) -> Result<Json<Description>, Failure> {
+    let room = viewer.change(move |room| room.save(request.sources.as_ref(), request.overrule).map(Some));
+    Ok(Json(room.await?.describe()))
+}

@@ -1,0 +1,115 @@
+//! The drop zone's form.
+
+use std::path::{Path, PathBuf};
+
+use axum::extract::Multipart;
+use axum::extract::multipart::{Field, MultipartError};
+use axum::http::StatusCode;
+use tempfile::TempDir;
+use tokio::io::AsyncWriteExt;
+
+use crate::failure::Failure;
+
+/// Two 11K photos as PNG fit.
+pub const MOST_UPLOAD_BYTES: usize = 300_000_000;
+const LONGEST_NAME: usize = 48;
+const MOST_TEXT_BYTES: usize = 1024;
+
+pub struct Upload {
+    /// Holds the photos until the scan is over.
+    folder: TempDir,
+    pub photos: Vec<PathBuf>,
+    pub name: String,
+    pub baseline_m: Option<f32>,
+    pub height_m: Option<f32>,
+    pub wants_class_defaults: bool,
+}
+
+impl Upload {
+    pub async fn receive(mut form: Multipart) -> Result<Self, Failure> {
+        let mut upload = Self {
+            folder: TempDir::new()?,
+            photos: Vec::new(),
+            name: "room".into(),
+            baseline_m: None,
+            height_m: None,
+            wants_class_defaults: false,
+        };
+        while let Some(field) = form.next_field().await.map_err(broken)? {
+            match field.name().unwrap_or_default() {
+                "photo" if upload.photos.len() < 2 => upload.store(field).await?,
+                "name" => upload.name = plain_name(text(field).await?.trim_end_matches(".room"), "room"),
+                "baseline_m" => upload.baseline_m = metres(&text(field).await?, "baseline")?,
+                "height_m" => upload.height_m = metres(&text(field).await?, "height")?,
+                "class_defaults" => upload.wants_class_defaults = true,
+                _ => return Err(refused("a scan takes two photos, a baseline, a height and a name")),
+            }
+        }
+        if upload.photos.is_empty() {
+            return Err(refused("choose the two photos first"));
+        }
+        if upload.baseline_m.or(upload.height_m).is_none() {
+            return Err(refused("photos alone have no scale; give the baseline, or the room's height"));
+        }
+        Ok(upload)
+    }
+
+    /// A message about the photos, with the names that the user knows them by.
+    pub fn in_own_words(&self, message: &str) -> String {
+        let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
+        self.photos.iter().fold(message.into(), |text, path| text.replace(&path.display().to_string(), &name(path)))
+    }
+
+    async fn store(&mut self, mut field: Field<'_>) -> Result<(), Failure> {
+        // Two photos may have one name.
+        let folder = self.folder.path().join(self.photos.len().to_string());
+        tokio::fs::create_dir(&folder).await?;
+        let path = folder.join(plain_name(field.file_name().unwrap_or_default(), "photo"));
+        let mut file = tokio::fs::File::create(&path).await?;
+        while let Some(chunk) = field.chunk().await.map_err(broken)? {
+            file.write_all(&chunk).await?;
+        }
+        file.flush().await?;
+        self.photos.push(path);
+        Ok(())
+    }
+}
+
+pub fn too_large() -> Failure {
+    let message = format!("the photos are over {} MB together; export them as JPEG", MOST_UPLOAD_BYTES / 1_000_000);
+    Failure::new(StatusCode::PAYLOAD_TOO_LARGE, message)
+}
+
+fn broken(error: MultipartError) -> Failure {
+    if error.status() == StatusCode::PAYLOAD_TOO_LARGE { too_large() } else { error.into() }
+}
+
+fn refused(message: impl Into<String>) -> Failure {
+    Failure::new(StatusCode::BAD_REQUEST, message)
+}
+
+async fn text(mut field: Field<'_>) -> Result<String, Failure> {
+    let mut bytes = Vec::new();
+    while let Some(chunk) = field.chunk().await.map_err(broken)? {
+        bytes.extend_from_slice(&chunk);
+        if bytes.len() > MOST_TEXT_BYTES {
+            return Err(refused("a name or a number is too long"));
+        }
+    }
+    Ok(String::from_utf8_lossy(&bytes).trim().to_owned())
+}
+
+fn metres(typed: &str, what: &str) -> Result<Option<f32>, Failure> {
+    let number = || typed.trim_end_matches(['m', ' ']).replace(',', ".").parse();
+    let wrong = |_| refused(format!("the {what} must be a number of metres, and this is `{typed}`"));
+    (!typed.is_empty()).then(number).transpose().map_err(wrong)
+}
+
+/// A name that is safe for a file on any system, and leads into no other folder.
+fn plain_name(typed: &str, otherwise: &str) -> String {
+    let is_plain = |letter: char| letter.is_alphanumeric() || " -_.".contains(letter);
+    let name: String =
+        typed.chars().take(LONGEST_NAME).map(|letter| if is_plain(letter) { letter } else { '_' }).collect();
+    let name = name.trim_matches([' ', '.', '-']);
+    if name.is_empty() { otherwise } else { name }.to_owned()
+}
