@@ -90,6 +90,6 @@ impl Class {
     }
 }
 
-fn built_in(name: &str) -> Material {
+pub(crate) fn built_in(name: &str) -> Material {
     Material::built_in(name).expect("the classes name only built-in materials")
 }

@@ -1,8 +1,18 @@
 //! The classical estimates of a room's decay. Both assume a diffuse field.
 
+use std::collections::BTreeMap;
+
 use panaural_signal::{Band, PerBand};
 
-use crate::{Air, Room, Survey};
+use crate::class::built_in;
+use crate::{Air, Class, Room, Survey};
+
+/// Materials that look alike differ in absorption by about this share.
+const SPREAD_OF_LOOK_ALIKES: f32 = 0.3;
+/// A surface of which nothing is known may lie this far toward the hardest, or the softest, that its class has.
+const SWING_WHEN_UNKNOWN: f32 = 0.6;
+/// What a scan's shapes and their scattering add to the doubt, as a share of all absorption.
+const DOUBT_OF_SHAPE: f32 = 0.15;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Reverberation {
@@ -38,6 +48,47 @@ impl Reverberation {
             eyring_s: mean_absorption.map(|absorption| -(-absorption).ln_1p()).zip_with(air_per_m, time),
         }
     }
+}
+
+/// The factors by which the true decay may be shorter and longer than the room's, if any surface has a confidence.
+///
+/// A surface without one is taken as known. Surfaces of one class err together, and the classes independently.
+pub fn decay_doubt(room: &Room, survey: &Survey) -> Option<PerBand<[f32; 2]>> {
+    let hardest = built_in("concrete").absorption;
+    let (mut absorbed, mut doubted) = (PerBand::default(), PerBand::default());
+    let mut by_class: BTreeMap<Option<Class>, [PerBand; 2]> = BTreeMap::new();
+    for (surface, &area_m2) in room.surfaces.iter().zip(&survey.exposed_m2) {
+        let own = surface.material.absorption;
+        absorbed += own * area_m2;
+        let Some(confidence) = surface.confidence else { continue };
+        doubted += own * area_m2;
+        let gaps = [softest(surface.class) - own, own - hardest].map(|gap| gap.map(|gap| gap.max(0.0)));
+        for (sum, gap) in by_class.entry(surface.class).or_default().iter_mut().zip(gaps) {
+            *sum += (own * SPREAD_OF_LOOK_ALIKES + gap * (SWING_WHEN_UNKNOWN * (1.0 - confidence))) * area_m2;
+        }
+    }
+    let decay_s = |side: usize, sign: f32| {
+        let errors = by_class.values().map(|errors| errors[side]).chain([doubted * DOUBT_OF_SHAPE]);
+        let error = errors.fold(PerBand::default(), |sum, error| sum + error * error).map(f32::sqrt);
+        let factor = error.zip_with(absorbed, |error, all| (1.0 + sign * error / all.max(f32::MIN_POSITIVE)).max(0.2));
+        let changed: Vec<PerBand> = room.surfaces.iter().map(|surface| surface.material.absorption * factor).collect();
+        Reverberation::with_absorption(&changed, &room.air, survey).sabine_s
+    };
+    let (own_s, ends_s) = (Reverberation::estimate(room, survey).sabine_s, [decay_s(0, 1.0), decay_s(1, -1.0)]);
+    let factors = |band| ends_s.map(|end_s| end_s[band].zip(own_s[band]).map_or(1.0, |(end, own)| end / own));
+    (!by_class.is_empty()).then(|| PerBand::from_fn(factors))
+}
+
+/// The most absorbent that the whole of such a surface is likely to be.
+fn softest(class: Option<Class>) -> PerBand {
+    let material = built_in(match class {
+        Some(Class::Ceiling) => "grid_ceiling",
+        Some(Class::Floor) => "fitted_carpet",
+        Some(Class::Wall | Class::Window | Class::Table) => "bookshelf",
+        Some(Class::Opening) => "opening",
+        _ => "sofa",
+    });
+    material.absorption
 }
 
 /// The Schroeder frequency, 2000 √(T / V), with T the mean of the times at 500 Hz and 1 kHz. Below it single modes

@@ -1,11 +1,13 @@
 //! How surfaces absorb and scatter sound.
 
 pub(crate) mod csv;
+mod finish;
 mod spectrum;
 mod table;
 
 use panaural_signal::PerBand;
 
+pub use finish::Finish;
 pub use spectrum::into_octaves;
 pub(crate) use table::usual_scattering;
 pub use table::{BUILT_IN, BuiltIn, Source};

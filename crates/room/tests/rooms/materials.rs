@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use glam::{Vec3, vec3};
 use panaural_room::material::{BUILT_IN, into_octaves};
-use panaural_room::{Air, Class, Material, Reverberation, Room, Surface, schroeder_hz};
+use panaural_room::{Air, Class, Finish, Material, Reverberation, Room, Surface, decay_doubt, schroeder_hz};
 use panaural_signal::{Band, PerBand};
 
 use crate::{assert_near, assert_refused, open, survey};
@@ -115,4 +115,27 @@ fn class_defaults_give_ordinary_rooms_an_ordinary_decay() {
         let room = Room::from_mesh(mesh, surfaces).unwrap();
         assert_near(Reverberation::estimate(&room, &survey(&room)).eyring_s[Band::Hz1000].unwrap(), 0.5, 0.2);
     }
+}
+
+#[test]
+fn a_finish_has_a_material_on_any_surface_and_hard_ones_absorb_little() {
+    for (finish, class) in Finish::ALL.into_iter().flat_map(|finish| Class::ALL.map(|class| (finish, class))) {
+        assert_eq!(Finish::from_name(finish.name()), Some(finish));
+        let absorption = finish.material_on(class, 0.5).absorption[Band::Hz1000];
+        assert_eq!(absorption < 0.15, finish.is_hard(), "{finish:?} on {class:?}");
+    }
+}
+
+#[test]
+fn doubt_widens_the_range_of_the_decay_and_known_surfaces_add_none() {
+    let mut room = Room::shoebox(vec3(6.0, 4.0, 3.0), &Material::uniform(0.2, 0.3)).unwrap();
+    let mut range = |confidence| {
+        room.surface_mut("ceiling").unwrap().confidence = confidence;
+        decay_doubt(&room, &survey(&room)).map(|factors| factors[Band::Hz1000])
+    };
+    assert_eq!(range(None), None);
+    let (sure, unsure) = (range(Some(1.0)).unwrap(), range(Some(0.2)).unwrap());
+    assert!(unsure[0] < sure[0] && sure[0] < 1.0 && 1.0 < sure[1] && sure[1] < unsure[1]);
+    // The ceiling absorbs 22 % of all, and is known to a third.
+    assert_near(sure[1], 1.0 / (1.0 - 0.222 * 0.335), 0.01);
 }
