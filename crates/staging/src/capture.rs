@@ -122,7 +122,7 @@ fn add_tripod(camera: Vec3, set: &mut Set, rng: &mut Rng) {
 }
 
 /// From light to the picture that a camera stores.
-fn develop(light: Rgb32FImage, gain: Vec3, flaws: &Flaws, rng: &mut Rng) -> RgbImage {
+pub(crate) fn develop(light: Rgb32FImage, gain: Vec3, flaws: &Flaws, rng: &mut Rng) -> RgbImage {
     let light = if flaws.blur > 0.0 { image::imageops::blur(&light, flaws.blur) } else { light };
     let mut photo = RgbImage::new(light.width(), light.height());
     let (row_length, seed) = (3 * light.width() as usize, rng.u64(..));

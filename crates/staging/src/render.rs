@@ -3,10 +3,11 @@
 use glam::{Quat, Vec2, Vec3, vec2};
 use image::{ImageBuffer, Luma, Rgb32FImage};
 use panaural_panorama::Equirect;
-use panaural_room::Class;
 use panaural_room::raycast::Bvh;
+use panaural_room::{Class, Finish};
 use rayon::prelude::*;
 
+use crate::decor::finish_of;
 use crate::lighting::Lighting;
 use crate::set::Set;
 use crate::stage::Stage;
@@ -20,6 +21,8 @@ pub struct View {
     pub depth: DepthImage,
     /// Row by row.
     pub labels: Vec<Class>,
+    /// Row by row, where a surface has one.
+    pub finishes: Vec<Option<Finish>>,
 }
 
 /// Samples within a pixel on an edge. No two share a row, so an edge's height is resolved to an eighth of a pixel.
@@ -78,10 +81,12 @@ impl<'a> Renderer<'a> {
         let light = (0..count).into_par_iter().map(smoothed).collect::<Vec<_>>().into_flattened();
         let distances = centres.iter().map(|sample| sample.distance).collect();
         let class = |sample: &Sample| self.set.surfaces[sample.surface as usize].class.expect("all have a class");
+        let finishes: Vec<_> = self.set.surfaces.iter().map(finish_of).collect();
         View {
             light: ImageBuffer::from_raw(grid.width, grid.height, light).expect("three values for each pixel"),
             depth: ImageBuffer::from_raw(grid.width, grid.height, distances).expect("one value for each pixel"),
             labels: centres.iter().map(class).collect(),
+            finishes: centres.iter().map(|sample| finishes[sample.surface as usize]).collect(),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Procedural surface patterns.
 
 use fastrand::Rng;
-use glam::{IVec2, Vec2, Vec3};
+use glam::{FloatExt, IVec2, Vec2, Vec3};
 
 use crate::chance::Chance;
 
@@ -28,6 +28,46 @@ pub(crate) enum Pattern {
     Patches {
         cell_m: Vec2,
     },
+    /// A suspended ceiling. Its bars are `bar_tone` times as light as its tiles, and a share of its cells are lamps.
+    Grid {
+        cell_m: Vec2,
+        bar_tone: f32,
+        lamps: f32,
+    },
+    /// Paint with a lamp of `size_m` in each cell.
+    Lit {
+        cell_m: Vec2,
+        size_m: Vec2,
+    },
+    /// Carpet: flecks at every fine scale. It is laid in tiles of 0.5 m whose tones differ by `variation`.
+    Pile {
+        contrast: f32,
+        variation: f32,
+    },
+    /// The light and shade of hanging cloth.
+    Folds {
+        period_m: f32,
+    },
+    /// Profiled sheet, or slats.
+    Ribs {
+        period_m: f32,
+        depth: f32,
+    },
+    /// Absorber panels with bevelled edges.
+    Panels {
+        cell_m: Vec2,
+        face: Face,
+        variation: f32,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Face {
+    Cloth,
+    /// Foam, with the ridges of neighbouring panels crossed.
+    Wedges,
+    Pyramids,
+    Perforated,
 }
 
 #[derive(Clone, Copy)]
@@ -43,6 +83,7 @@ pub(crate) struct Look {
 }
 
 const JOINT_M: f32 = 0.012;
+const BAR_M: f32 = 0.024;
 
 impl Look {
     pub fn new(rng: &mut Rng, colour: Vec3, pattern: Pattern) -> Self {
@@ -94,8 +135,76 @@ impl Look {
                 let tint = Vec3::from_array([1, 2, 3].map(|channel| hash(cell, self.seed.wrapping_add(channel))));
                 self.colour * (1.0 + 0.45 * tint + 0.45 * hash(cell, self.seed)) * (1.0 + 0.2 * grain(at, 0.1))
             }
+            Pattern::Grid { cell_m, bar_tone, lamps } => {
+                let (cell, to_edge) = in_cell(at, cell_m);
+                let lot = 0.5 + 0.5 * hash(cell, self.seed ^ 1);
+                let tile = match lot {
+                    _ if lot < lamps => 3.0 + 2.5 * ripple(at.x, 0.15, footprint_m),
+                    _ if lot > 0.975 && to_edge.min_element() > 0.08 => {
+                        0.6 + 0.4 * ripple(to_edge.min_element(), 0.06, footprint_m)
+                    }
+                    _ => 1.0 + 0.03 * hash(cell, self.seed) + 0.04 * grain(at, 0.04),
+                };
+                self.colour * tile.lerp(bar_tone, line(to_edge.min_element(), BAR_M, footprint_m))
+            }
+            Pattern::Lit { cell_m, size_m } => {
+                let outside = ((cell_m - size_m) / 2.0 - in_cell(at, cell_m).1).max_element();
+                let lamp = (0.5 - outside / footprint_m).clamp(0.0, 1.0);
+                self.colour * (1.0 + 4.0 * lamp + 0.3 * (-outside.max(0.0) / 0.2).exp() + 0.02 * grain(at, 0.6))
+            }
+            Pattern::Pile { contrast, variation } => {
+                // Flecks finer than the footprint do not vanish, but average out as noise does.
+                let fleck = |size_m: f32| noise(at / size_m, self.seed) * (size_m / footprint_m).min(1.0);
+                let flecks = fleck(0.009) + 0.6 * fleck(0.019) + 0.12 * fleck(0.05) + 0.12 * grain(at, 0.7);
+                self.colour
+                    * (1.0 + contrast * flecks)
+                    * (1.0 + variation * hash(in_cell(at, Vec2::splat(0.5)).0, self.seed))
+            }
+            Pattern::Folds { period_m } => {
+                let along = at.x + 0.9 * period_m * noise(Vec2::new(0.5 * at.x / period_m, 0.5 * at.y), self.seed);
+                let swell =
+                    ripple(along, period_m, footprint_m) - 0.3 * ripple(along + 0.01, period_m / 2.0, footprint_m);
+                self.colour * (1.0 + 0.5 * swell + 0.3 * grain(at * Vec2::new(1.0, 0.03), 2.0 * period_m)).max(0.1)
+            }
+            Pattern::Ribs { period_m, depth } => {
+                self.colour * (1.0 + depth * ripple(at.x, period_m, footprint_m) + 0.15 * grain(at, 1.2))
+            }
+            Pattern::Panels { cell_m, face, variation } => {
+                let (cell, to_edge) = in_cell(at, cell_m);
+                let relief = match face {
+                    Face::Cloth => 0.08 * grain(at, 0.03),
+                    Face::Wedges => {
+                        0.6 * ripple(if (cell.x + cell.y) % 2 == 0 { at.x } else { at.y }, 0.09, footprint_m)
+                    }
+                    Face::Pyramids => 0.3 * ripple(at.x, 0.1, footprint_m) + 0.45 * ripple(at.y, 0.1, footprint_m),
+                    Face::Perforated => {
+                        0.25 * (ripple(at.x, 0.05, footprint_m) + ripple(at.y, 0.05, footprint_m)).min(0.0)
+                    }
+                };
+                let bevel =
+                    0.25 * line(to_edge.y, 0.08, footprint_m) * (0.5 - (at.y / cell_m.y).rem_euclid(1.0)).signum();
+                let seam = 0.7 * line(to_edge.min_element(), 0.02, footprint_m);
+                self.colour * (1.0 + variation * hash(cell, self.seed)) * (1.0 + relief) * (1.0 - bevel) * (1.0 - seam)
+            }
         }
     }
+}
+
+/// The cell of a grid that holds a point, and the point's distance from its nearest edge along each axis.
+fn in_cell(at: Vec2, cell_m: Vec2) -> (IVec2, Vec2) {
+    let cell = (at / cell_m).floor();
+    let inside = at - cell * cell_m;
+    (cell.as_ivec2(), inside.min(cell_m - inside))
+}
+
+/// The share of the footprint that a line covers, at a distance from its middle.
+fn line(distance_m: f32, width_m: f32, footprint_m: f32) -> f32 {
+    (((width_m + footprint_m) / 2.0 - distance_m).min(width_m) / footprint_m).clamp(0.0, 1.0)
+}
+
+/// A sine that fades out before the footprint would alias it.
+fn ripple(at_m: f32, period_m: f32, footprint_m: f32) -> f32 {
+    (std::f32::consts::TAU * at_m / period_m).sin() * (1.0 - 1.5 * footprint_m / period_m).max(0.0)
 }
 
 /// From -1 to 1.

@@ -1,7 +1,7 @@
 use glam::{Quat, Vec3, vec2};
 use panaural_panorama::Equirect;
-use panaural_room::Class;
-use panaural_staging::{Flaws, Shot, Stage, damage};
+use panaural_room::{Class, Finish};
+use panaural_staging::{Decor, Flaws, Shot, Snapshot, Stage, damage};
 
 #[test]
 fn true_depth_puts_floor_and_ceiling_at_their_heights() {
@@ -54,4 +54,19 @@ fn damage_leaves_a_fifth_unknown_and_much_wrong() {
     let wrong = share(pairs().filter(|(truth, got)| **got > 0.0 && (*got / *truth - 1.0).abs() > 0.1).count());
     assert!((0.17..0.28).contains(&unknown), "{unknown}");
     assert!(wrong > 0.12, "{wrong}");
+}
+
+#[test]
+fn a_decor_shows_its_finishes_and_remodelling_changes_only_what_is_labelled() {
+    let mut stage = Stage::from_seed(3);
+    stage.decorate(Decor::Classroom, 3);
+    let mut snapshot = stage.snapshot(128, 3);
+    let count = |snapshot: &Snapshot, finish| snapshot.finishes.iter().filter(|&&found| found == Some(finish)).count();
+    assert!(count(&snapshot, Finish::CeilingTile) > 1000 && count(&snapshot, Finish::FloorHard) > 1000);
+    assert_eq!(count(&snapshot, Finish::Carpet), 0);
+
+    snapshot.finishes[..128 * 32].fill(None);
+    let versions: Vec<Snapshot> = (0..6).map(|seed| snapshot.remodelled(&[], seed)).collect();
+    assert!(versions.iter().all(|version| version.finishes[..128 * 32].iter().all(Option::is_none)));
+    assert!(versions.iter().any(|version| count(version, Finish::Carpet) > 1000));
 }
