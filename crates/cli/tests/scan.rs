@@ -24,7 +24,9 @@ fn folder_with_photos() -> TempDir {
 }
 
 fn panaural(folder: &Path, line: &str) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_panaural")).current_dir(folder).args(line.split(' ')).output().unwrap()
+    let mut command = Command::new(env!("CARGO_BIN_EXE_panaural"));
+    command.env("HF_HUB_OFFLINE", "1").env("HF_HUB_CACHE", folder.join("models"));
+    command.current_dir(folder).args(line.split(' ')).output().unwrap()
 }
 
 fn json(folder: &Path, line: &str) -> Value {
@@ -49,10 +51,10 @@ fn assert_size(report: &Value, truth: [f32; 3]) {
 #[test]
 fn a_pair_becomes_a_room_that_info_reads_back() {
     let folder = folder_with_photos();
-    let report = json(folder.path(), "scan top.png bottom.png --baseline 0.2 -o a.room");
+    let report = json(folder.path(), "scan top.png bottom.png --baseline 0.2 --materials typical -o a.room");
     assert_size(&report, Stage::from_seed(SEED).size_m().into());
     let read_back = json(folder.path(), "info a.room");
-    for key in ["size_m", "volume_m3", "camera", "source", "listener", "surfaces"] {
+    for key in ["size_m", "volume_m3", "camera", "source", "listener", "surfaces", "t30_range_s"] {
         assert_eq!(report[key], read_back[key], "{key}");
     }
     for name in ["plan.svg", "depth_picture.png", "model_on_photo.jpg", "photo.jpg", "depth.npy"] {
@@ -63,7 +65,10 @@ fn a_pair_becomes_a_room_that_info_reads_back() {
 #[test]
 fn a_height_stands_in_for_the_baseline_with_the_photos_in_either_order() {
     let (folder, stage) = (folder_with_photos(), Stage::from_seed(SEED));
-    let report = json(folder.path(), &format!("scan bottom.png top.png --height {} -o a.room", stage.height_m));
+    let report = json(
+        folder.path(),
+        &format!("scan bottom.png top.png --height {} --materials typical -o a.room", stage.height_m),
+    );
     assert_size(&report, stage.size_m().into());
     assert!(report["warnings"][0].as_str().unwrap().contains("lower"));
 }
@@ -73,7 +78,7 @@ fn a_room_is_replaced_only_when_asked_and_other_files_stay() {
     let folder = folder_with_photos();
     let (room_file, notes) = (folder.path().join("a.room/room.toml"), folder.path().join("a.room/notes.txt"));
     assert_size(
-        &json(folder.path(), "scan top.png --depth depth.npy -o a.room"),
+        &json(folder.path(), "scan top.png --depth depth.npy --materials paper -o a.room"),
         Stage::from_seed(SEED).size_m().into(),
     );
     fs::write(&room_file, "edited").unwrap();
@@ -84,7 +89,8 @@ fn a_room_is_replaced_only_when_asked_and_other_files_stay() {
     assert!(refusal(folder.path(), "scan --depth depth.npy -o . --force").contains("not a room"));
     assert_eq!(fs::read_to_string(&room_file).unwrap(), "edited");
 
-    json(folder.path(), "scan --depth depth.npy -o a.room --force");
+    let report = json(folder.path(), "scan --depth depth.npy -o a.room --force");
+    assert!(report["warnings"].to_string().contains("without a photo"));
     assert!(fs::read_to_string(&room_file).unwrap().contains("[surfaces]"));
     assert_eq!(fs::read_to_string(&notes).unwrap(), "mine");
 }
@@ -108,6 +114,10 @@ fn bad_input_names_its_cause_and_leaves_nothing() {
         ("top.png bottom.png --baseline 20", "metres"),
         ("top.png bottom.png --baseline 0.05", "scale"),
         ("top.png bottom.png --height 270", "metres"),
+        ("top.png --depth depth.npy", "--materials typical"),
+        ("top.png --depth depth.npy --model flat.png", "checksum"),
+        ("top.png --depth depth.npy --materials tipical", "`typical`"),
+        ("top.png --depth depth.npy --materials flat.png", "not a weights file"),
     ] {
         let message = refusal(folder.path(), &format!("scan {arguments} -o a.room"));
         assert!(message.contains(cause), "{arguments}: {message}");

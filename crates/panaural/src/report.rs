@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use glam::{Quat, Vec3};
 use panaural_acoustics::{Settings, SimulationError, Simulator, Source, decay};
-use panaural_room::{Air, Bounds, Class, FreeAir, PlaceError, Placement, Reverberation, Room, schroeder_hz};
+use panaural_room::{
+    Air, Bounds, Class, FreeAir, PlaceError, Placement, Reverberation, Room, decay_doubt, schroeder_hz,
+};
 use panaural_signal::{Band, PerBand};
 use serde::Serialize;
 
@@ -37,6 +39,8 @@ pub struct RoomReport {
     pub eyring_s: PerBand<Option<f32>>,
     /// Traced from `source` to `listener`. `None` in a band that has too little decay, or too long a one.
     pub t30_s: PerBand<Option<f32>>,
+    /// The shortest and the longest that the real room is likely to have, if any surface has a confidence.
+    pub t30_range_s: Option<PerBand<Option<[f32; 2]>>>,
     pub asked_t30_s: Option<PerBand<Option<f32>>>,
     /// Below this frequency the room is too small for rays.
     pub schroeder_hz: Option<f32>,
@@ -75,6 +79,9 @@ impl RoomReport {
         let mut warnings = Vec::new();
         let Placement { source, listener } = usable_placement(room, &air, &mut warnings)?;
         let t30_s = decay::t30_s(&simulator.trace(&Source::omni(source)).field_at(listener));
+        let ends_s = |t30_s: Option<f32>, factors: [f32; 2]| t30_s.map(|t30_s| factors.map(|factor| factor * t30_s));
+        let t30_range_s =
+            decay_doubt(room, &survey).filter(|_| room.t30_s.is_none()).map(|doubt| t30_s.zip_with(doubt, ends_s));
         if air.open_share() > NOTABLE_OPEN_SHARE {
             let (area, percent) = (survey.holes_m2, 100.0 * air.open_share());
             warnings
@@ -112,6 +119,7 @@ impl RoomReport {
             sabine_s,
             eyring_s,
             t30_s,
+            t30_range_s,
             asked_t30_s: room.t30_s,
             schroeder_hz: schroeder_hz(&t30_s.zip_with(eyring_s, Option::or), survey.volume_m3),
             warnings,

@@ -135,7 +135,7 @@ fn in_wall(sight: &Sight, wall: usize, edge: Edge) -> Vec<Aperture> {
 }
 
 /// Kadane's search for the rectangle of greatest sum: that sum, its columns and its rows.
-fn best_rectangle(scores: &[Vec<f32>]) -> (f32, Range<usize>, Range<usize>) {
+pub(crate) fn best_rectangle(scores: &[Vec<f32>]) -> (f32, Range<usize>, Range<usize>) {
     let mut best = (0.0, 0..0, 0..0);
     for bottom in 0..scores[0].len() {
         let mut strips = vec![0.0; scores.len()];

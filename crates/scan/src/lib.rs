@@ -6,6 +6,7 @@ mod cloud;
 pub mod completion;
 mod contents;
 mod layout;
+pub mod materials;
 mod pictures;
 mod roof;
 mod shell;
@@ -14,17 +15,21 @@ mod storey;
 
 use std::ops::RangeInclusive;
 
-use glam::{Quat, Vec2};
+use glam::{Quat, Vec2, Vec3};
 use image::RgbImage;
 use panaural_depth::{DepthMap, StereoDepth};
-use panaural_room::{Class, GeometryError, Material, Room};
+use panaural_learn::WeightsError;
+use panaural_learn::image_networks::ModelError;
+use panaural_room::{Camera, GeometryError, Room};
 
 pub use crate::apertures::Aperture;
 pub use crate::contents::Solid;
 pub use crate::layout::{Layout, Pillar};
-pub use crate::pictures::{floor_plan_svg, model_on_photo};
+pub use crate::materials::Materials;
+pub use crate::pictures::{floor_plan_svg, materials_svg, model_on_photo};
 
 use crate::completion::{Completed, Completion};
+use crate::materials::{Evidence, Recogniser};
 
 /// Outside these heights, the likeliest cause is a wrong scale.
 pub const ROOM_HEIGHTS_M: RangeInclusive<f32> = 1.5..=40.0;
@@ -45,17 +50,7 @@ pub struct ScanOptions {
     /// The taped height from floor to ceiling, which then sets the scale.
     pub height_m: Option<f32>,
     pub completion: Completion,
-    pub materials: MaterialTable,
-}
-
-/// How each class gets its material.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum MaterialTable {
-    /// What such surfaces are usually made of.
-    #[default]
-    Typical,
-    /// Table 1 of Kim et al.
-    Paper,
+    pub materials: Materials,
 }
 
 /// A room, and the parts from which it was built, all in the room's frame.
@@ -66,6 +61,8 @@ pub struct Scan {
     pub scale: f32,
     /// The share of the known depth that lies on the floor, ceiling and walls.
     pub agreement: f32,
+    /// What the photo shows in each direction, if materials were recognised.
+    pub evidence: Option<Evidence>,
 }
 
 #[derive(Clone, Debug)]
@@ -102,6 +99,13 @@ pub enum ScanError {
     #[error("a height of {0} m is outside {low} to {high} m; give the height from floor to ceiling in metres",
         low = ROOM_HEIGHTS_M.start(), high = ROOM_HEIGHTS_M.end())]
     Height(f32),
+    #[error(
+        "materials are recognised with a pretrained model, which cannot be had: {0}. Name a folder that holds it with \
+         --model, or take the defaults of the classes with --materials typical"
+    )]
+    Model(ModelError),
+    #[error(transparent)]
+    Head(WeightsError),
     #[error(transparent)]
     Geometry(#[from] GeometryError),
 }
@@ -118,15 +122,6 @@ impl<'a> Capture<'a> {
     }
 }
 
-impl MaterialTable {
-    fn material(self, class: Class) -> Material {
-        match self {
-            MaterialTable::Typical => class.default_material(),
-            MaterialTable::Paper => class.paper_material(),
-        }
-    }
-}
-
 impl ScanOptions {
     pub fn check(&self) -> Result<(), ScanError> {
         self.height_m
@@ -137,12 +132,20 @@ impl ScanOptions {
 
 pub fn scan(capture: Capture, options: &ScanOptions, progress: &(dyn Fn(&str, f32) + Sync)) -> Result<Scan, ScanError> {
     options.check()?;
-    let shell = shell::find_shell(capture, options, &|stage, done| progress(stage, 0.2 * done))?;
+    let shell = shell::find_shell(capture, options, &|stage, done| progress(stage, 0.1 * done))?;
+    let evidence = match (&options.materials, capture.photo) {
+        (Materials::Recognised(recognition), Some(photo)) => {
+            let recogniser = Recogniser::load(recognition, &|stage, done| progress(stage, 0.1 + 0.2 * done))?;
+            progress("recognising the materials", 0.3);
+            Some(recogniser.look(photo, shell.cloud.cloud_from_camera))
+        }
+        _ => None,
+    };
     let (sight, mut layout) = (shell.sight(capture.photo), shell.layout.clone());
     let mut apertures = apertures::find_apertures(&sight, &layout.outline);
     let mut solids = contents::find_contents(&sight, &mut layout);
 
-    let completing = |done: f32| progress("completing the scene", 0.2 + 0.8 * done);
+    let completing = |done: f32| progress("completing the scene", 0.6 + 0.4 * done);
     let completed = options.completion.completer().map(|completer| completer.complete(&sight, &layout, &completing));
     if let Some(completed) = &completed {
         apertures = apertures::with_completed_windows(apertures, completed, &sight, &layout.outline);
@@ -151,6 +154,8 @@ pub fn scan(capture: Capture, options: &ScanOptions, progress: &(dyn Fn(&str, f3
 
     let (height_m, points) = (sight.storey.height(), sight.points_in_plan());
     let model = Model { layout, height_m, apertures, solids, completed, points };
-    let room = assemble::assemble(&model, &sight, options.materials)?;
-    Ok(Scan { room, model, scale: shell.scale, agreement: shell.agreement })
+    let (position, world_from_camera) = (Vec3::Z * sight.storey.below, sight.cloud.cloud_from_camera);
+    let camera = Camera { position, world_from_camera, photo: None, depth: None };
+    let room = assemble::assemble(&model, camera, evidence.as_ref(), &options.materials)?;
+    Ok(Scan { room, model, scale: shell.scale, agreement: shell.agreement, evidence })
 }

@@ -6,7 +6,7 @@ use glam::{Quat, Vec2, Vec3, vec2};
 use panaural_depth::DepthMap;
 use panaural_room::raycast::Bvh;
 use panaural_room::{Class, FreeAir};
-use panaural_scan::{Capture, MaterialTable, Scan, ScanError, ScanOptions, scan};
+use panaural_scan::{Capture, Materials, Scan, ScanError, ScanOptions, scan};
 use panaural_staging::{Brief, Shape, Size, Stage, View, damage};
 
 const BARE_BOX: Brief = Brief {
@@ -169,8 +169,8 @@ fn the_papers_table_is_an_option() {
         let scan = scan_with(&depth, ScanOptions { materials, ..Default::default() }).unwrap();
         scan.room.surface("ceiling").unwrap().material.clone()
     };
-    assert_eq!(ceiling(MaterialTable::Paper), Class::Ceiling.paper_material());
-    assert_eq!(ceiling(MaterialTable::default()), Class::Ceiling.default_material());
+    assert_eq!(ceiling(Materials::Paper), Class::Ceiling.paper_material());
+    assert_eq!(ceiling(Materials::default()), Class::Ceiling.default_material());
 }
 
 #[test]

@@ -1,25 +1,58 @@
-//! Time and memory of the whole `scan` command on a large pair.
+//! Time and memory of the whole `scan` command, against OpenCV's matcher alone.
 
 use std::process::Command;
 
-use panaural::staging::{Flaws, Pair, Shot, Stage};
+use panaural::learn::image_networks::Dinov2;
+use panaural::panorama::resize;
+use panaural::staging::{Catalogue, DEBIAN_FURNITURE, Flaws, Pair, Share, Shot, Stage};
+use serde_json::{Value, json};
 
 use crate::figures::Figures;
-use crate::workshop::{Workshop, run};
+use crate::workshop::{Usage, Workshop, run};
 
-const WIDTH: u32 = 5376;
+const SEED: u64 = 1000;
+const BASELINE_M: f32 = 0.2;
+/// As in the benchmark of `depth`.
+const NEAREST_M: f32 = 0.5;
+const RUNS: usize = 3;
 
 pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()> {
-    let shot = Shot { width: WIDTH, baseline_m: 0.2, flaws: Flaws::pole(), seed: 1000 };
-    let Pair { top, bottom, .. } = Stage::from_seed(shot.seed).photograph(&shot);
-    let photos = ["scan_top.jpg", "scan_bottom.jpg"].map(|name| workshop.scratch(name));
-    for (photo, path) in [top, bottom].into_iter().zip(&photos) {
-        photo.save(path)?;
+    // The download, if there is one, is not timed.
+    Dinov2::FILE.load(None, &|_, _| {})?;
+    let (stage, _) = Stage::decorated(SEED, &Catalogue::read(DEBIAN_FURNITURE.as_ref(), Share::HeldOut)?);
+    let Pair { top, bottom, .. } =
+        stage.photograph(&Shot { width: 2048, baseline_m: BASELINE_M, flaws: Flaws::pole(), seed: SEED });
+    let (panaural, photos) =
+        (workshop.panaural()?, ["scan_top.jpg", "scan_bottom.jpg"].map(|name| workshop.scratch(name)));
+    let scan = |width: u32| -> anyhow::Result<Usage> {
+        for (photo, path) in [&top, &bottom].into_iter().zip(&photos) {
+            resize(photo, width, width / 2).save(path)?;
+        }
+        let mut command = Command::new(&panaural);
+        command.arg("scan").args(&photos).args(["--baseline", &BASELINE_M.to_string(), "--force", "-o"]);
+        run(command.arg(workshop.scratch("timed.room")))
+    };
+
+    let large = scan(5376)?;
+    figures.note("scan of a 5376 × 2688 pair", large.cpu_s, "CPU s");
+    figures.at_most("scan of a 5376 × 2688 pair: memory", large.peak_mb, 2000.0, "MB");
+    let runs = (0..RUNS).map(|_| scan(2048)).collect::<anyhow::Result<Vec<_>>>()?;
+    let cpu_s = runs.iter().map(|usage| usage.cpu_s).fold(f64::MAX, f64::min);
+    let size = stage.size_m();
+    figures.note(&format!("scan of a 2048 × 1024 pair, in a room of {:.1} × {:.1} m", size.x, size.y), cpu_s, "CPU s");
+    figures.at_most(
+        "scan of a 2048 × 1024 pair: memory",
+        runs.iter().map(|usage| usage.peak_mb).fold(0.0, f64::max),
+        3000.0,
+        "MB",
+    );
+    if !workshop.quick {
+        let request = json!({
+            "task": "time", "top": photos[0], "bottom": photos[1], "baseline_m": BASELINE_M, "nearest_m": NEAREST_M, "runs": RUNS,
+        });
+        let peer = workshop.peer::<Value>("opencv_stereo.py", &request)?["cpu_s"].as_f64().unwrap_or(f64::NAN);
+        figures.note("OpenCV's StereoSGBM on that pair", peer, "CPU s");
+        figures.at_most("the whole scan against OpenCV's matcher", cpu_s / peer, 6.0, "×");
     }
-    let mut command = Command::new(workshop.panaural()?);
-    let usage =
-        run(command.arg("scan").args(photos).args(["--baseline", "0.2", "-o"]).arg(workshop.scratch("large.room")))?;
-    figures.at_most("scan of a 5376 × 2688 pair: memory", usage.peak_mb, 2000.0, "MB");
-    figures.note("scan of a 5376 × 2688 pair: CPU time", usage.cpu_s, "s");
     Ok(())
 }

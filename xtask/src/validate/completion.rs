@@ -5,7 +5,7 @@ use panaural::depth::estimate;
 use panaural::panorama::Equirect;
 use panaural::room::Class;
 use panaural::scan::completion::{Completion, Grid, VOXEL_M};
-use panaural::scan::{Capture, Model, ScanOptions, scan};
+use panaural::scan::{Capture, Materials, Model, ScanOptions, scan};
 use panaural::staging::{Catalogue, DEBIAN_FURNITURE, Flaws, Share, Shot, Stage};
 
 use crate::figures::Figures;
@@ -59,7 +59,11 @@ fn add_room(stage: &Stage, seed: u64, tallies: &mut [Tally; 3]) -> anyhow::Resul
     let pair = stage.photograph(&Shot { width: WIDTH, baseline_m: BASELINE_M, flaws: Flaws::pole(), seed });
     let stereo = estimate(&pair.top, &pair.bottom, BASELINE_M, &|_, _| {})?;
     let scan_with = |completion| {
-        scan(Capture::of_stereo(&stereo, &pair.top), &ScanOptions { completion, ..Default::default() }, &|_, _| {})
+        scan(
+            Capture::of_stereo(&stereo, &pair.top),
+            &ScanOptions { completion, materials: Materials::Typical, ..Default::default() },
+            &|_, _| {},
+        )
     };
     let (learned, ruled) = (scan_with(Completion::BuiltIn)?, scan_with(Completion::Rules)?);
     let completed = learned.model.completed.as_ref().expect("the network was asked for");

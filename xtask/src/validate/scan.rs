@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 use panaural::depth::estimate;
 use panaural::room::raycast::Bvh;
 use panaural::room::{Class, FreeAir};
-use panaural::scan::{Capture, Scan, ScanOptions, scan};
+use panaural::scan::{Capture, Materials, Scan, ScanOptions, scan};
 use panaural::staging::{Flaws, Shot, Stage, damage};
 
 use crate::figures::Figures;
@@ -41,7 +41,8 @@ pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()>
 fn from_photos(stage: &Stage, seed: u64, width: u32) -> anyhow::Result<Scan> {
     let pair = stage.photograph(&Shot { width, baseline_m: BASELINE_M, flaws: Flaws::pole(), seed });
     let stereo = estimate(&pair.top, &pair.bottom, BASELINE_M, &|_, _| {})?;
-    Ok(scan(Capture::of_stereo(&stereo, &pair.top), &ScanOptions::default(), &|_, _| {})?)
+    let options = ScanOptions { materials: Materials::Typical, ..ScanOptions::default() };
+    Ok(scan(Capture::of_stereo(&stereo, &pair.top), &options, &|_, _| {})?)
 }
 
 fn from_damaged_depth(stage: &Stage, seed: u64, width: u32) -> anyhow::Result<Scan> {

@@ -33,9 +33,11 @@ fn render(Demo { files, true_size_m, report }: &Demo) -> String {
         [&files.top, &files.bottom, &files.room, &files.dry, &files.binaural].map(|path| path.display());
     format!(
         "{}\nFrom {top} and {bottom} alone, the scan found {}; the staged room is {}.\n\
-         Its materials are the defaults of their classes.\n\n{}\n\
+         The demo downloads nothing, so its materials are class defaults; `panaural scan` recognises them.\n\n{}\n\
          With headphones, compare {dry} with {binaural}. Then try a recording of your own:\n  \
-         panaural auralize {room} YOUR.wav -o heard.wav",
+         panaural auralize {room} YOUR.wav -o heard.wav\n\n\
+         To walk through the room in a browser or a headset:\n  \
+         panaural serve {room}",
         info::render(report),
         size(report.size_m),
         size(*true_size_m),

@@ -54,10 +54,17 @@ fn write_summary(out: &mut impl Write, report: &RoomReport) -> fmt::Result {
 
 fn write_surfaces(out: &mut impl Write, report: &RoomReport) -> fmt::Result {
     let width = report.surfaces.iter().map(|surface| surface.name.chars().count()).fold("surface".len(), usize::max);
-    writeln!(out, "\n{:<width$}  {:<9}  {:>8}  material", "surface", "class", "area m²")?;
+    let has_confidence = report.surfaces.iter().any(|surface| surface.confidence.is_some());
+    let cell = |text: &str| if has_confidence { format!("{text:>10}  ") } else { String::new() };
+    writeln!(out, "\n{:<width$}  {:<9}  {:>8}  {}material", "surface", "class", "area m²", cell("confidence"))?;
     for surface in &report.surfaces {
         let class = surface.class.map_or("-", |class| class.name());
-        writeln!(out, "{:<width$}  {class:<9}  {:>8.2}  {}", surface.name, surface.area_m2, surface.material)?;
+        let confidence = cell(&surface.confidence.map_or("-".into(), |confidence| format!("{confidence:.2}")));
+        writeln!(
+            out,
+            "{:<width$}  {class:<9}  {:>8.2}  {confidence}{}",
+            surface.name, surface.area_m2, surface.material
+        )?;
     }
     Ok(())
 }
@@ -74,6 +81,10 @@ fn write_decay(out: &mut impl Write, report: &RoomReport) -> fmt::Result {
     row("Sabine s", times(report.sabine_s, "∞"))?;
     row("Eyring s", times(report.eyring_s, "∞"))?;
     row("traced T30 s", times(report.t30_s, "-"))?;
+    if let Some(range) = report.t30_range_s {
+        row("  likely from", times(range.map(|ends| ends.map(|[shortest, _]| shortest)), "-"))?;
+        row("  up to", times(range.map(|ends| ends.map(|[_, longest]| longest)), "-"))?;
+    }
     if let Some(asked) = report.asked_t30_s {
         row("asked T30 s", times(asked, "-"))?;
     }

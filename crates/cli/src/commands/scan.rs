@@ -1,8 +1,9 @@
 use std::path::{Path, PathBuf};
 
 use panaural::scan::completion::{Completer, Completion};
-use panaural::scan::{MaterialTable, ScanOptions};
-use panaural::scanning::{DEPTH_PICTURE, Input, OVERLAY_PICTURE, PLAN_PICTURE, scan_to_folder};
+use panaural::scan::materials::Recognition;
+use panaural::scan::{Materials, ScanOptions};
+use panaural::scanning::{DEPTH_PICTURE, Input, MATERIALS_PICTURE, OVERLAY_PICTURE, PLAN_PICTURE, scan_to_folder};
 
 use super::info;
 use crate::terminal::Terminal;
@@ -36,9 +37,13 @@ pub struct Args {
     /// weights from `panaural train completion`
     #[arg(long, value_name = "rules|FILE")]
     completion: Option<PathBuf>,
-    /// How each class of surface gets its material
-    #[arg(long, value_enum, default_value_t = Materials::Typical)]
-    materials: Materials,
+    /// What gives the materials in place of the built-in recogniser: `typical`, the default of each class, which needs
+    /// no download; `paper`, Table 1 of Kim et al.; or weights from `panaural train materials`
+    #[arg(long, value_name = "typical|paper|FILE")]
+    materials: Option<PathBuf>,
+    /// A folder with the model.safetensors of facebook/dinov2-small, which is otherwise downloaded once (88 MB)
+    #[arg(long, value_name = "DIR")]
+    model: Option<PathBuf>,
     /// The room's folder
     #[arg(short, long, value_name = "ROOM")]
     output: PathBuf,
@@ -47,24 +52,13 @@ pub struct Args {
     force: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Materials {
-    /// What such surfaces are usually made of
-    Typical,
-    /// Table 1 of Kim et al., which makes most offices far too reverberant
-    Paper,
-}
-
 pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
     let input = match (args.depth, args.top) {
         (Some(depth), photo) => Input::Depth { depth, photo },
         (None, Some(top)) => Input::Pair { top, bottom: args.bottom, baseline_m: args.baseline },
         (None, None) => unreachable!("the arguments require one of them"),
     };
-    let materials = match args.materials {
-        Materials::Typical => MaterialTable::Typical,
-        Materials::Paper => MaterialTable::Paper,
-    };
+    let materials = materials(args.materials, args.model)?;
     let completion = match args.completion {
         None => Completion::default(),
         Some(name) if name.as_os_str().eq_ignore_ascii_case("rules") => Completion::Rules,
@@ -77,9 +71,23 @@ pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
     terminal.result(&report, || format!("{}\n{}", info::render(&report), pictures(&args.output)))
 }
 
+fn materials(given: Option<PathBuf>, model: Option<PathBuf>) -> anyhow::Result<Materials> {
+    let is = |word: &str| given.as_ref().is_some_and(|given| given.as_os_str().eq_ignore_ascii_case(word));
+    if is("typical") || is("paper") {
+        return Ok(if is("paper") { Materials::Paper } else { Materials::Typical });
+    }
+    if let Some(path) = given.as_ref().filter(|path| !path.is_file()) {
+        anyhow::bail!(
+            "--materials takes `typical`, `paper` or a file of weights, and there is no file {}",
+            path.display()
+        );
+    }
+    Ok(Materials::Recognised(Recognition { model, head: given }))
+}
+
 /// Tells which pictures of a room's folder to look at.
 pub fn pictures(room: &Path) -> String {
-    let paths = [PLAN_PICTURE, OVERLAY_PICTURE, DEPTH_PICTURE].map(|name| room.join(name));
+    let paths = [PLAN_PICTURE, OVERLAY_PICTURE, MATERIALS_PICTURE, DEPTH_PICTURE].map(|name| room.join(name));
     let lines: Vec<String> =
         paths.iter().filter(|path| path.exists()).map(|path| format!("  {}\n", path.display())).collect();
     format!("To see whether the scan worked, look at:\n{}", lines.concat())

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 use panaural_room::Room;
-use panaural_scan::ScanOptions;
+use panaural_scan::{Materials, ScanOptions};
 use panaural_signal::{AudioError, SampleFormat};
 use panaural_spatial::{Hrtf, Microphone};
 use panaural_staging::{Brief, Flaws, Shape, Shot, Size, Stage};
@@ -77,8 +77,9 @@ pub fn demo(folder: &Path, replace: bool, progress: Progress) -> Result<Demo, De
     photograph(&stage, &files)?;
     let pair = Input::Pair { top: files.top.clone(), bottom: Some(files.bottom.clone()), baseline_m: Some(BASELINE_M) };
     let while_scanning = |stage: &str, done: f32| progress(stage, 0.4 + 0.5 * done);
-    let Scanned { room, report } =
-        scan_to_folder(&pair, &ScanOptions::default(), &files.room, replace, &while_scanning)?;
+    // Recognition would download its model.
+    let options = ScanOptions { materials: Materials::Typical, ..ScanOptions::default() };
+    let Scanned { room, report } = scan_to_folder(&pair, &options, &files.room, replace, &while_scanning)?;
     record(&room, &files, &|stage, done| progress(stage, 0.9 + 0.1 * done))?;
     Ok(Demo { files, true_size_m: stage.size_m(), report })
 }

@@ -9,7 +9,7 @@ use image::codecs::jpeg::JpegEncoder;
 use panaural_depth::{depth_picture, write_depth};
 use panaural_panorama::resize;
 use panaural_room::{ROOM_FILE_NAME, Room};
-use panaural_scan::{Capture, Scan, floor_plan_svg, model_on_photo};
+use panaural_scan::{Capture, Scan, floor_plan_svg, materials_svg, model_on_photo};
 
 use crate::output::{Draft, OutputError};
 use crate::report::RoomReport;
@@ -17,10 +17,12 @@ use crate::report::RoomReport;
 pub const PLAN_PICTURE: &str = "plan.svg";
 pub const DEPTH_PICTURE: &str = "depth_picture.png";
 pub const OVERLAY_PICTURE: &str = "model_on_photo.jpg";
+pub const MATERIALS_PICTURE: &str = "materials.svg";
 const PHOTO: &str = "photo.jpg";
 const DEPTH: &str = "depth.npy";
 /// The room file comes last, so that it never names what is not there yet.
-const FILES: [&str; 7] = [PLAN_PICTURE, DEPTH_PICTURE, OVERLAY_PICTURE, PHOTO, DEPTH, "room.obj", ROOM_FILE_NAME];
+const FILES: [&str; 8] =
+    [PLAN_PICTURE, DEPTH_PICTURE, OVERLAY_PICTURE, MATERIALS_PICTURE, PHOTO, DEPTH, "room.obj", ROOM_FILE_NAME];
 
 /// The most that a headset's texture holds everywhere.
 const WIDEST_PHOTO: u32 = 4096;
@@ -99,6 +101,9 @@ fn write_files(folder: &Path, scan: &Scan, report: &RoomReport, capture: Capture
         let width = photo.width().min(WIDEST_PHOTO);
         let photo = resize(photo, width, width / 2);
         write_jpeg(&model_on_photo(&scan.room, camera, &photo), &folder.join(OVERLAY_PICTURE))?;
+        if let Some(evidence) = &scan.evidence {
+            fs::write(folder.join(MATERIALS_PICTURE), materials_svg(&scan.room, camera, evidence, &photo))?;
+        }
         write_jpeg(&photo, &folder.join(PHOTO))?;
     }
     Ok(())
@@ -115,7 +120,7 @@ fn replace_files(draft: &Path, destination: &Path) -> io::Result<()> {
     for name in FILES {
         match (draft.join(name), destination.join(name)) {
             (new, old) if new.exists() => fs::rename(new, old)?,
-            (_, old) if name == OVERLAY_PICTURE && old.exists() => fs::remove_file(old)?,
+            (_, old) if [OVERLAY_PICTURE, MATERIALS_PICTURE].contains(&name) && old.exists() => fs::remove_file(old)?,
             _ => {}
         }
     }

@@ -8,9 +8,9 @@ use image::RgbImage;
 use panaural_depth::{DepthFileError, DepthMap, read_depth};
 use panaural_panorama::{PhotoError, is_panorama, read_panorama};
 use panaural_room::Room;
-use panaural_scan::{Capture, Scan, ScanError, ScanOptions, scan};
+use panaural_scan::{Capture, Materials, Scan, ScanError, ScanOptions, scan};
 
-pub use self::folder::{DEPTH_PICTURE, FolderError, OVERLAY_PICTURE, PLAN_PICTURE};
+pub use self::folder::{DEPTH_PICTURE, FolderError, MATERIALS_PICTURE, OVERLAY_PICTURE, PLAN_PICTURE};
 
 use self::folder::RoomFolder;
 use crate::Progress;
@@ -25,6 +25,8 @@ const BASELINE_DOUBT: f32 = 0.1;
 const DOUBTFUL_AGREEMENT: f32 = 0.4;
 const HIGHEST_USUAL_CAMERA_M: f32 = 2.6;
 const USUAL_HEIGHTS_M: std::ops::Range<f32> = 2.0..15.0;
+const NO_PHOTO: &str = "without a photo no material can be recognised, so each surface has the default of its class; give \
+                        the photo too, or name the ceiling's and the floor's materials in room.toml";
 
 /// What to scan.
 #[derive(Clone, Debug)]
@@ -79,17 +81,20 @@ pub fn scan_to_folder(
 ) -> Result<Scanned, ScanningError> {
     options.check()?;
     let folder = RoomFolder::claim(destination, replace, &input.files())?;
-    let seen = input.see(options, &|stage, done| progress(stage, 0.6 * done))?;
+    let seen = input.see(options, &|stage, done| progress(stage, 0.15 * done))?;
     let capture = match &seen {
         Seen::Pair(pair) => Capture::of_stereo(&pair.stereo, &pair.photo),
         Seen::Depth(depth, photo) => Capture::of_depth(depth, photo.as_ref()),
     };
-    let mut scan = scan(capture, options, &|stage, done| progress(stage, 0.6 + 0.25 * done))?;
+    let mut scan = scan(capture, options, &|stage, done| progress(stage, 0.15 + 0.8 * done))?;
 
-    progress("writing the room", 0.85);
+    progress("writing the room", 0.95);
     folder::name_pictures(&mut scan.room, capture.photo.is_some());
     let mut report = RoomReport::of(&scan.room)?;
     report.warnings.splice(0..0, doubts(&scan, input, &seen));
+    if matches!(options.materials, Materials::Recognised(_)) && capture.photo.is_none() {
+        report.warnings.push(NO_PHOTO.into());
+    }
     folder.write(&scan, &report, capture)?;
     Ok(Scanned { room: scan.room, report })
 }

@@ -1,12 +1,19 @@
 //! Pictures that show at a glance whether a scan worked.
 
+mod faces;
+mod materials;
 mod overlay;
 mod plan;
 
 use panaural_room::Class;
 
+pub use self::materials::materials_svg;
 pub use self::overlay::model_on_photo;
 pub use self::plan::floor_plan_svg;
+
+fn hexadecimal([red, green, blue]: [u8; 3]) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
 
 fn class_colour(class: Class) -> [u8; 3] {
     match class {

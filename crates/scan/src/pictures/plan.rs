@@ -6,7 +6,7 @@ use std::fmt::{self, Write};
 use glam::{Vec2, Vec3, vec2};
 use panaural_room::Class;
 
-use super::class_colour;
+use super::{class_colour, hexadecimal};
 use crate::{Model, Solid};
 
 /// The size in pixels of the longer side of the room.
@@ -45,8 +45,7 @@ pub fn floor_plan_svg(model: &Model, positions: &[(&str, Vec3)]) -> String {
 }
 
 fn colour(class: Class) -> String {
-    let [red, green, blue] = class_colour(class);
-    format!("#{red:02x}{green:02x}{blue:02x}")
+    hexadecimal(class_colour(class))
 }
 
 fn label(out: &mut impl Write, at: Vec2, anchor: &str, style: &str, text: impl fmt::Display) -> fmt::Result {

@@ -1,0 +1,159 @@
+//! Tables that say which finish lies in which box of which photo.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use glam::{UVec2, Vec2, Vec4};
+use image::imageops::crop_imm;
+use panaural_panorama::{PhotoError, is_panorama, read_photo};
+use panaural_room::Finish;
+use panaural_scan::materials::working_copy;
+use panaural_staging::{Snapshot, Swatch};
+
+pub const LABELS_FILE_NAME: &str = "labels.tsv";
+const COLUMNS: [&str; 6] = ["file", "class", "x0", "y0", "x1", "y1"];
+/// The class that erases the labels under it.
+const NONE: &str = "none";
+const MOST_BYTES: u64 = 16 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum LabelError {
+    #[error("cannot read the labels {}", path.display())]
+    Unreadable { path: PathBuf, source: std::io::Error },
+    #[error("{}: {message}", path.display())]
+    Invalid { path: PathBuf, message: String },
+    #[error(transparent)]
+    Photo(#[from] PhotoError),
+}
+
+pub(super) struct Library {
+    /// By file name.
+    pub panoramas: Vec<(String, Snapshot)>,
+    /// The labelled boxes of all pictures that are not panoramas.
+    pub swatches: Vec<Swatch>,
+}
+
+#[derive(Debug, PartialEq)]
+struct Label {
+    file: String,
+    finish: Option<Finish>,
+    /// The top left and bottom right corners, as shares of the picture's sides.
+    corners: [Vec2; 2],
+}
+
+impl Library {
+    pub fn read(folder: &Path, more_tables: &[PathBuf]) -> Result<Self, LabelError> {
+        let mut by_file: BTreeMap<String, Vec<Label>> = BTreeMap::new();
+        for path in [&folder.join(LABELS_FILE_NAME)].into_iter().chain(more_tables) {
+            read_table(path)?.into_iter().for_each(|label| by_file.entry(label.file.clone()).or_default().push(label));
+        }
+        let mut library = Self { panoramas: Vec::new(), swatches: Vec::new() };
+        for (file, labels) in by_file {
+            let photo = read_photo(&folder.join(&file))?;
+            if is_panorama(photo.width(), photo.height()) {
+                library.panoramas.push((file, labelled(working_copy(&photo), &labels)));
+                continue;
+            }
+            for label in labels {
+                let [from, to] = label.pixels(photo.dimensions().into());
+                let part = crop_imm(&photo, from.x, from.y, to.x - from.x, to.y - from.y).to_image();
+                library.swatches.extend(label.finish.map(|finish| Swatch::new(finish, &part)));
+            }
+        }
+        Ok(library)
+    }
+}
+
+impl Label {
+    /// At least one.
+    fn pixels(&self, size: UVec2) -> [UVec2; 2] {
+        let [from, to] = self.corners.map(|corner| (corner * size.as_vec2()).round().as_uvec2());
+        let from = from.min(size - 1);
+        [from, to.max(from + 1)]
+    }
+}
+
+fn labelled(photo: image::RgbImage, labels: &[Label]) -> Snapshot {
+    let mut finishes = vec![None; photo.pixels().len()];
+    for label in labels {
+        let [from, to] = label.pixels(photo.dimensions().into()).map(UVec2::as_usizevec2);
+        let rows = finishes.chunks_mut(photo.width() as usize).take(to.y).skip(from.y);
+        rows.for_each(|row| row[from.x..to.x].fill(label.finish));
+    }
+    Snapshot { photo, finishes }
+}
+
+fn read_table(path: &Path) -> Result<Vec<Label>, LabelError> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|source| LabelError::Unreadable { path: path.to_owned(), source })?;
+    let too_long = || Err(format!("a table of labels may have at most {} MB", MOST_BYTES >> 20));
+    let labels = if bytes.len() as u64 > MOST_BYTES { too_long() } else { parse(&encoding_rs::UTF_8.decode(&bytes).0) };
+    labels.map_err(|message| LabelError::Invalid { path: path.to_owned(), message })
+}
+
+fn parse(text: &str) -> Result<Vec<Label>, String> {
+    let no_header = || format!("it needs a row with the headings {}", COLUMNS.join(", "));
+    let header = text.lines().find(|line| line.to_lowercase().contains("x0")).ok_or_else(no_header)?;
+    let delimiter = [b'\t', b';'].into_iter().find(|&mark| header.contains(mark as char)).unwrap_or(b',');
+    let mut reader = csv::ReaderBuilder::new();
+    reader.has_headers(false).flexible(true).delimiter(delimiter).comment(Some(b'#')).trim(csv::Trim::All);
+    let (mut columns, mut labels) = (None, Vec::new());
+    for record in reader.from_reader(text.as_bytes()).records() {
+        let record = record.map_err(|error| error.to_string())?;
+        let found = COLUMNS.map(|name| record.iter().position(|cell| cell.eq_ignore_ascii_case(name)));
+        if found.iter().all(Option::is_some) {
+            columns = Some(found);
+        } else if let Some(columns) = columns.filter(|_| record.iter().any(|cell| !cell.is_empty())) {
+            let line = record.position().map_or(0, csv::Position::line);
+            let cells = columns.map(|column| column.and_then(|column| record.get(column)).unwrap_or(""));
+            labels.push(label(cells).map_err(|message| format!("line {line}: {message}"))?);
+        }
+    }
+    columns.map(|_| labels).ok_or_else(no_header)
+}
+
+fn label([file, class, corners @ ..]: [&str; 6]) -> Result<Label, String> {
+    let name = class.to_lowercase().replace([' ', '-'], "_");
+    let finish = Finish::from_name(&name);
+    if finish.is_none() && name != NONE {
+        return Err(format!(
+            "`{class}` is not a class; they are {} and {NONE}",
+            Finish::ALL.map(Finish::name).join(", ")
+        ));
+    }
+    let shares = Vec4::from(corners.map(|cell| cell.replace(',', ".").parse().unwrap_or(f32::NAN)));
+    let [from, to] = [shares.truncate().truncate(), Vec2::new(shares.z, shares.w)];
+    if !(from.cmpge(Vec2::ZERO) & from.cmplt(to) & to.cmple(Vec2::ONE)).all() {
+        return Err(format!(
+            "x0, y0, x1 and y1 must be shares from 0 to 1, with x0 < x1 and y0 < y1, not {}",
+            corners.join(" ")
+        ));
+    }
+    Ok(Label { file: file.replace('\\', "/"), finish, corners: [from, to] })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CLEAN: &str = "file\tclass\tx0\ty0\tx1\ty1\na/b.jpg\tfloor_hard\t0\t0.5\t1\t1\na/b.jpg\tnone\t0.5\t0\t1\t1\n";
+
+    #[test]
+    fn later_boxes_lie_over_earlier_ones() {
+        let finishes = labelled(image::RgbImage::new(4, 2), &parse(CLEAN).unwrap()).finishes;
+        let floor = Some(Finish::FloorHard);
+        assert_eq!(finishes, [None, None, None, None, floor, floor, None, None]);
+    }
+
+    #[test]
+    fn a_spreadsheets_table_reads_the_same_and_a_mistake_names_its_line() {
+        let saved =
+            "My labels\r\nClass;File;X0;Y0;X1;Y1\r\nFloor hard;a\\b.jpg;0;0,5;1;1\r\n;;;;;\r\nnone;a\\b.jpg;0,5;0;1;1";
+        assert_eq!(parse(saved), parse(CLEAN));
+        assert!(parse(&CLEAN.replace("none", "rug")).unwrap_err().starts_with("line 3: `rug`"));
+        assert!(parse(&CLEAN.replace("0.5\t1\t1", "256\t1024\t512")).unwrap_err().starts_with("line 2"));
+    }
+}

@@ -1,0 +1,67 @@
+//! What the photo's evidence means on a surface of a known class.
+
+use panaural_room::{Class, Finish};
+
+use super::Shares;
+
+/// The head has seen few real carpets. Left out of training, those get 0.3 to 1 of a floor's probability, and real hard
+/// floors under 0.25, so the even chance lies between.
+const UNDERRATED_CARPET: f32 = 2.8;
+/// It has seen no real absorber, and is taken to underrate those too.
+const UNDERRATED_ABSORBER: f32 = 1.6;
+
+/// The evidence at one place of a surface.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading {
+    pub shares: Shares,
+    /// Near 0 where the photo shows what such a surface cannot be, as at a ceiling's edge seen on a wall.
+    pub weight: f32,
+}
+
+pub(crate) fn read_on(class: Class, evidence: Shares) -> Reading {
+    let mut shares = Shares::default();
+    for seen in Finish::ALL {
+        let (meant, odds) = meaning(class, seen);
+        shares[meant] += odds * evidence[seen];
+    }
+    Reading { shares: shares.normalised(), weight: shares.total().min(1.0) }
+}
+
+/// What a look stands for on such a surface, and how usual it is there.
+///
+/// Furniture is allowed on floors and walls, at low odds: what the depth missed still absorbs. Floors and walls are
+/// allowed on furniture: what the depth made up must not.
+fn meaning(class: Class, seen: Finish) -> (Finish, f32) {
+    use Finish::*;
+    let odds = match (class, seen) {
+        (Class::Opening, _) => 1.0,
+
+        (Class::Floor, Carpet) => UNDERRATED_CARPET,
+        (Class::Floor, FloorHard) => 1.0,
+        (Class::Floor, Wood | Masonry | WallPlaster) => return (FloorHard, 0.2),
+        (Class::Floor, Upholstery | Clutter) => 0.2,
+        (Class::Floor, _) => 0.0,
+
+        (Class::Ceiling, CeilingTile | CeilingPlaster | CeilingIndustrial) => 1.0,
+        (Class::Ceiling, WallPlaster) => return (CeilingPlaster, 0.2),
+        (Class::Ceiling, Clutter) => return (CeilingIndustrial, 0.2),
+        (Class::Ceiling, Absorber | Wood | Masonry) => 0.4,
+        (Class::Ceiling, Glass | Curtain) => 0.05,
+        (Class::Ceiling, _) => 0.0,
+
+        (Class::Wall | Class::Window, Absorber) => UNDERRATED_ABSORBER,
+        (Class::Wall | Class::Window, WallPlaster | Glass | Curtain) => 1.0,
+        (Class::Wall | Class::Window, Wood | Masonry | Clutter) => 0.8,
+        (Class::Wall | Class::Window, Upholstery) => 0.4,
+        (Class::Wall | Class::Window, CeilingPlaster) => return (WallPlaster, 0.2),
+        (Class::Wall | Class::Window, _) => 0.0,
+
+        (Class::Chair | Class::Sofa | Class::Bed, Upholstery) => 2.0,
+        (Class::Tv, Glass) | (Class::Table, Wood) => 2.0,
+        (_, Upholstery | Wood | Clutter) => 1.0,
+        (_, Curtain | Absorber | Glass | WallPlaster | Masonry) => 0.6,
+        (_, FloorHard | Carpet) => 0.15,
+        (_, CeilingTile | CeilingPlaster | CeilingIndustrial) => 0.02,
+    };
+    (seen, odds)
+}

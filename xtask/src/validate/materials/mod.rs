@@ -1,0 +1,30 @@
+//! Material recognition, and the decay that follows from it.
+
+mod in_place;
+mod real;
+mod staged;
+
+use panaural::signal::{Band, PerBand};
+
+use crate::figures::Figures;
+use crate::workshop::Workshop;
+
+const OCTAVES: [Band; 6] = [Band::Hz250, Band::Hz500, Band::Hz1000, Band::Hz2000, Band::Hz4000, Band::Hz8000];
+
+pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()> {
+    in_place::measure(workshop, figures)?;
+    if !workshop.quick {
+        real::measure(workshop, figures)?;
+        staged::measure(figures)?;
+    }
+    Ok(())
+}
+
+/// Over the octaves from 250 Hz to 8 kHz. A missing one makes it NaN, which meets no target.
+fn mean_s(times_s: PerBand<Option<f32>>) -> f64 {
+    OCTAVES.iter().map(|&band| times_s[band].map_or(f64::NAN, f64::from)).sum::<f64>() / OCTAVES.len() as f64
+}
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
