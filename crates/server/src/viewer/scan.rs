@@ -9,8 +9,8 @@ use axum::extract::{Multipart, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use panaural::room::with_causes;
-use panaural::scan::{MaterialTable, ScanOptions};
-use panaural::scanning::{Input, scan_to_folder};
+use panaural::scan::{Materials, ScanError, ScanOptions};
+use panaural::scanning::{Input, ScanningError, scan_to_folder};
 use panaural::walkthrough::Walkthrough;
 use serde::Serialize;
 use tokio::sync::{Semaphore, mpsc};
@@ -80,12 +80,12 @@ fn scan(viewer: &Viewer, upload: &Upload, destination: &Path, progress: panaural
     let input = Input::Pair { top, bottom, baseline_m: upload.baseline_m };
     let mut options = ScanOptions { height_m: upload.height_m, ..ScanOptions::default() };
     if upload.wants_class_defaults {
-        options.materials = MaterialTable::Typical;
+        options.materials = Materials::Typical;
     }
     let warnings =
         match scan_to_folder(&input, &options, destination, false, &|stage, done| progress(stage, 0.9 * done)) {
             Ok(scanned) => scanned.report.warnings,
-            Err(error) => return failed(&error, false),
+            Err(error) => return failed(&error, matches!(error, ScanningError::Scan(ScanError::Model(_)))),
         };
     progress("opening the room", 0.9);
     match Walkthrough::open(destination) {
