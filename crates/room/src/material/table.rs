@@ -252,7 +252,7 @@ pub static BUILT_IN: &[BuiltIn] = &[
     // hard ones follow the materials that BRAS fitted to the measured decay of its seminar room and its chamber music
     // hall, which absorb about twice what laboratory samples do. The porous ones lie within their published families,
     // but rise less with frequency, since real rooms ring less at 250 Hz and more at 8 kHz than those predict.
-    row("grid_ceiling", Estimate, RELIEF, &[0.45, 0.55, 0.62, 0.72, 0.75, 0.7, 0.62],
+    row("grid_ceiling", Estimate, RELIEF, &[0.44, 0.54, 0.59, 0.67, 0.7, 0.66, 0.58],
         "suspended acoustic tiles, with their lamps and vents"),
     row("solid_ceiling", Estimate, RELIEF, &[0.07, 0.07, 0.05, 0.048, 0.047, 0.052, 0.048],
         "a plastered slab, with its lamps"),
@@ -266,11 +266,11 @@ pub static BUILT_IN: &[BuiltIn] = &[
         "carpet or a rug of usual thickness"),
     row("bare_wall", Estimate, RELIEF, &[0.06, 0.055, 0.046, 0.048, 0.05, 0.041, 0.038],
         "a painted wall in an empty room"),
-    row("lined_wall", Estimate, BULKY, &[0.2, 0.17, 0.125, 0.105, 0.1, 0.1, 0.095],
+    row("lined_wall", Estimate, FOLDED, &[0.2, 0.17, 0.125, 0.105, 0.1, 0.1, 0.095],
         "a painted wall in a furnished room, with all that is fixed to it"),
     row("bare_masonry", Estimate, FOLDED, &[0.07, 0.06, 0.053, 0.058, 0.06, 0.05, 0.045],
         "brick, block, stone or concrete"),
-    row("joinery", Estimate, BULKY, &[0.19, 0.16, 0.12, 0.1, 0.09, 0.09, 0.085],
+    row("joinery", Estimate, FOLDED, &[0.19, 0.16, 0.12, 0.1, 0.09, 0.09, 0.085],
         "panelling, doors and fitted cupboards"),
     row("fitted_glass", Estimate, FOLDED, &[0.17, 0.1, 0.06, 0.06, 0.07, 0.06, 0.055],
         "windows and glass walls, with their frames and reveals"),

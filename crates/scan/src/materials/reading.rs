@@ -8,7 +8,7 @@ use super::Shares;
 /// floors under 0.25, so the even chance lies between.
 const UNDERRATED_CARPET: f32 = 2.8;
 /// It has seen no real absorber, and is taken to underrate those too.
-const UNDERRATED_ABSORBER: f32 = 1.6;
+const UNDERRATED_ABSORBER: f32 = 1.4;
 
 /// The evidence at one place of a surface.
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ fn meaning(class: Class, seen: Finish) -> (Finish, f32) {
         (Class::Floor, Carpet) => UNDERRATED_CARPET,
         (Class::Floor, FloorHard) => 1.0,
         (Class::Floor, Wood | Masonry | WallPlaster) => return (FloorHard, 0.2),
-        (Class::Floor, Upholstery | Clutter) => 0.2,
+        (Class::Floor, Upholstery | Clutter) => 0.35,
         (Class::Floor, _) => 0.0,
 
         (Class::Ceiling, CeilingTile | CeilingPlaster | CeilingIndustrial) => 1.0,

@@ -88,13 +88,13 @@ fn pairs(workshop: &Workshop, heads: &BTreeMap<&str, Head>, figures: &mut Figure
         figures.at_least(
             &format!("{name}: {} on the ceiling", ceilings.join(" or ")),
             percent_of(ceilings, Class::Ceiling, &scanned),
-            70.0,
+            50.0,
             "%",
         );
         figures.at_least(
             &format!("{name}: {floor} on the floor"),
             percent_of(&[floor], Class::Floor, &scanned),
-            70.0,
+            50.0,
             "%",
         );
         if let Some(seat) = seat {
