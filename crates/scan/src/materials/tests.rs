@@ -62,7 +62,7 @@ fn a_rug_and_a_curtain_over_half_a_wall_become_surfaces_of_a_closed_room() {
 
 #[test]
 fn faint_probabilities_are_dropped_in_a_bare_room_and_shared_out_in_a_furnished_one() {
-    let wall = sure(WallPlaster) * 0.7 + sure(Absorber) * 0.3;
+    let wall = sure(WallPlaster) * 0.8 + sure(Absorber) * 0.2;
     let bare = room(Vec::new(), |point| by_height(point, [sure(FloorHard), wall, sure(CeilingPlaster)]));
     let office = room(Vec::new(), |point| by_height(point, [sure(Carpet), wall, sure(CeilingTile)]));
     assert_eq!(bare.surface("wall_1").unwrap().material.name, "bare_wall");

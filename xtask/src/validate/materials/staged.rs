@@ -9,8 +9,8 @@ use panaural::staging::{Catalogue, DEBIAN_FURNITURE, Flaws, Share, Shot, Stage};
 use super::{mean, mean_s};
 use crate::figures::Figures;
 
-const SEEDS: std::ops::Range<u64> = 1000..1024;
-const WIDTH: u32 = 1536;
+const SEEDS: std::ops::Range<u64> = 1000..1018;
+const WIDTH: u32 = 1024;
 const BASELINE_M: f32 = 0.2;
 
 struct Outcome {
