@@ -19,7 +19,7 @@ use super::{Progress, ReverberationError};
 pub const MIDDLE_OCTAVE: Range<usize> = 60..72;
 pub const MIDDLE_BAND: usize = 66;
 /// For each separate network.
-pub const STUDY_STEPS: usize = 600;
+pub const STUDY_STEPS: usize = 300;
 /// A shared network hears far fewer pieces of each band in a step.
 const SHARED_STEPS_PER_STEP: usize = 4;
 const SMALL_LAYERS: [[usize; 2]; 2] = [[10, 20], [20, 20]];
@@ -81,6 +81,12 @@ impl<'a> Job<'a> {
     fn shared(corpus: &'a Corpus) -> Self {
         let design = Design { cell: Cell::Lstm, layers: LAYERS, division: corpus.division, is_shared: true };
         Self { corpus, design, bands: corpus.division.bands() }
+    }
+
+    /// Roughly, in separate LSTMs.
+    fn cost(&self) -> f32 {
+        let networks = if self.design.is_shared { 4 * SHARED_STEPS_PER_STEP } else { self.bands.len() };
+        networks as f32 * if self.design.cell == Cell::BiLstm { 2.5 } else { 1.0 }
     }
 }
 
@@ -172,8 +178,8 @@ fn train_all(jobs: &[Job], run: &Run, progress: Progress) -> Result<Vec<Model>, 
         let run = Run { length, checkpoint: checkpoint(index), ..run.clone() };
         Model::train_bands(job.corpus, job.design, job.bands.clone().collect(), &run, &|_, done| {
             let mut shares = shares.lock().unwrap_or_else(PoisonError::into_inner);
-            shares[index] = done;
-            progress(&stage, shares.iter().sum::<f32>() / jobs.len() as f32);
+            shares[index] = done * job.cost() / jobs.iter().map(Job::cost).sum::<f32>();
+            progress(&stage, shares.iter().sum());
         })
     };
 
