@@ -1,11 +1,11 @@
 //! A directivity from a CSV table of levels.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use panaural_room::material::into_octaves;
 use panaural_signal::PerBand;
+use panaural_table::{Row, Table, words};
 
 use super::pattern::{ByAngle, Pattern};
 
@@ -32,31 +32,19 @@ struct Columns {
 }
 
 pub fn read(path: &Path) -> Result<Pattern, DirectivityError> {
-    let mut bytes = Vec::new();
-    (File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes)))
-        .map_err(|source| DirectivityError::Unreadable { path: path.to_owned(), source })?;
-    let pattern = match bytes.len() as u64 {
-        ..=MOST_BYTES => parse(&encoding_rs::UTF_8.decode(&bytes).0),
-        _ => Err(format!("it is larger than {} MB", MOST_BYTES >> 20)),
-    };
-    pattern.map_err(|problem| DirectivityError::Invalid { path: path.to_owned(), problem })
+    let unreadable = |source| DirectivityError::Unreadable { path: path.to_owned(), source };
+    let table = Table::read(path, MOST_BYTES).map_err(unreadable)?;
+    parse(&table).map_err(|problem| DirectivityError::Invalid { path: path.to_owned(), problem })
 }
 
-fn parse(text: &str) -> Result<Pattern, String> {
-    let text = text.replace("\r\n", "\n");
-    let lines = (1..).zip(text.split(['\n', '\r'])).filter(|(_, line)| !line.trim_start().starts_with('#'));
-    let mut lines = lines.filter(|(_, line)| line.contains(char::is_alphanumeric));
-    lines.clone().next().ok_or("it is empty")?;
-    let names_an_angle = |cell: &String| ["angle", "azimuth"].iter().any(|name| cell.starts_with(name));
-    let as_heading = |(_, line): (usize, &str)| {
-        let delimiter = [b';', b'\t'].into_iter().find(|&mark| line.contains(char::from(mark))).unwrap_or(b',');
-        let cells = cells(line, delimiter);
-        (cells.len() > 1 && cells.iter().any(names_an_angle)).then_some((cells, delimiter))
-    };
-    let (heading, delimiter) = lines.find_map(as_heading).ok_or(FORM)?;
-    let columns = Columns::of(&heading)?;
-    let row = |(number, line)| columns.row(&cells(line, delimiter)).map_err(|fault| format!("line {number}: {fault}"));
-    let mut rows = lines.map(row).collect::<Result<Vec<_>, _>>()?;
+fn parse(table: &Table) -> Result<Pattern, String> {
+    table.rows().next().ok_or("it is empty")?;
+    let names_an_angle = |cell: &String| ["angle", "azimuth"].iter().any(|name| words(cell).starts_with(name));
+    let (heading, rows) =
+        table.headed(|row| row.cells.len() > 1 && row.cells.iter().any(names_an_angle)).ok_or(FORM)?;
+    let columns = Columns::of(&heading.cells.iter().map(|cell| cell.to_lowercase()).collect::<Vec<_>>())?;
+    let read = |row: Row| columns.row(&row.cells).map_err(|fault| format!("line {}: {fault}", row.line));
+    let mut rows = rows.map(read).collect::<Result<Vec<_>, _>>()?;
     rows.sort_by(|a, b| a.0[0].total_cmp(&b.0[0]).then(a.0[1].total_cmp(&b.0[1])));
     rows.dedup();
     if rows.len() < 2 {
@@ -78,17 +66,8 @@ fn parse(text: &str) -> Result<Pattern, String> {
     })
 }
 
-fn cells(line: &str, delimiter: u8) -> Vec<String> {
-    let mut reader = csv::ReaderBuilder::new().has_headers(false).delimiter(delimiter).from_reader(line.as_bytes());
-    let record = reader.records().next().and_then(Result::ok).unwrap_or_default();
-    let mut cells: Vec<String> = record.iter().map(|cell| cell.trim().trim_matches('"').to_lowercase()).collect();
-    cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
-    cells
-}
-
-/// A comma that is still within a cell is a decimal comma.
 fn number(cell: &str) -> Option<f32> {
-    cell.replace(',', ".").replace('−', "-").trim().parse().ok().filter(|number: &f32| !number.is_nan())
+    panaural_table::number(cell).map(|number| number as f32)
 }
 
 impl Columns {

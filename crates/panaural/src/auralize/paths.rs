@@ -3,8 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use csv::StringRecord;
 use glam::Vec3;
+use panaural_table::{Table, number};
 
 use super::{Cast, Curve, Performer, Track};
 
@@ -29,11 +29,8 @@ impl Cast {
     /// Gives each recording the rows of a paths file that name it.
     pub fn read(path: &Path, recordings: &[PathBuf]) -> Result<Self, PathsError> {
         let unreadable = |source| PathsError::Unreadable { path: path.to_owned(), source };
-        let cast = match std::fs::metadata(path).map_err(unreadable)?.len() {
-            ..=MOST_BYTES => parse(&encoding_rs::UTF_8.decode(&std::fs::read(path).map_err(unreadable)?).0, recordings),
-            _ => Err(format!("it is larger than {} MB", MOST_BYTES >> 20)),
-        };
-        cast.map_err(|problem| PathsError::Invalid { path: path.to_owned(), problem })
+        let table = Table::read(path, MOST_BYTES).map_err(unreadable)?;
+        parse(&table, recordings).map_err(|problem| PathsError::Invalid { path: path.to_owned(), problem })
     }
 }
 
@@ -46,22 +43,20 @@ struct Keys {
     start_s: Option<f64>,
 }
 
-fn parse(text: &str, recordings: &[PathBuf]) -> Result<Cast, String> {
-    let text = without_comments(text);
-    let (heading_line, delimiter, heading) = find_heading(&text)?;
-    let columns = name_columns(&heading).map_err(|fault| format!("line {heading_line}: {fault}"))?;
+fn parse(table: &Table, recordings: &[PathBuf]) -> Result<Cast, String> {
+    let headed = table.headed(|row| row.cells.iter().any(|cell| column_named(cell) == Some("time_s")));
+    let (heading, records) = headed.ok_or("it has no heading such as `time_s,name,x,y,z`")?;
+    let columns = name_columns(&heading.cells).map_err(|fault| format!("line {}: {fault}", heading.line))?;
     let (mut listener, mut sources) = (Keys::default(), vec![Keys::default(); recordings.len()]);
-    let body = text.splitn(heading_line + 1, '\n').nth(heading_line).unwrap_or_default();
     let mut rows = 0;
-    for record in records(body, delimiter) {
-        let row = Row { record: &record, heading: &heading, columns: &columns };
+    for record in records {
+        let row = Row { cells: &record.cells, heading: &heading.cells, columns: &columns };
         let added = identify(row.cell("name"), recordings).and_then(|source| match source {
             Some(index) => row.add_to(&mut sources[index]),
             None if row.cell("start_s").is_empty() => row.add_to(&mut listener),
             None => Err("start_s is for sources, not for the listener".into()),
         });
-        let line = heading_line as u64 + record.position().map_or(0, csv::Position::line);
-        added.map_err(|fault| format!("line {line}: {fault}"))?;
+        added.map_err(|fault| format!("line {}: {fault}", record.line))?;
         rows += 1;
     }
     if rows == 0 {
@@ -75,37 +70,8 @@ fn parse(text: &str, recordings: &[PathBuf]) -> Result<Cast, String> {
     Ok(Cast { sources, listener: listener.into_track("the listener")? })
 }
 
-/// Comments and empty lines become one space, so that each line stays a record and keeps its number.
-fn without_comments(text: &str) -> String {
-    // A spreadsheet's failed formula looks like a comment, and must not pass for one.
-    const FAILURES: [&str; 7] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
-    let is_comment = |line: &str| line.starts_with('#') && !FAILURES.iter().any(|failure| line.starts_with(failure));
-    let lines = text.lines().flat_map(|line| line.split('\r'));
-    let kept =
-        lines.map(|line| if line.is_empty() || is_comment(line.trim_start_matches([' ', '"'])) { " " } else { line });
-    kept.flat_map(|line| [line, "\n"]).collect()
-}
-
-/// Leaves out empty rows.
-fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
-    let mut reader = csv::ReaderBuilder::new();
-    reader.has_headers(false).flexible(true).delimiter(delimiter).trim(csv::Trim::All);
-    let records = reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok);
-    records.filter(|record| !record.as_slice().is_empty())
-}
-
-/// Returns the heading's line, counted from 1, the delimiter, and the heading. Titles may stand above it.
-fn find_heading(text: &str) -> Result<(usize, u8, StringRecord), String> {
-    let as_heading = |(number, line): (usize, &str)| {
-        let delimiter = [b';', b'\t'].into_iter().find(|&mark| line.contains(char::from(mark))).unwrap_or(b',');
-        let cells = records(line, delimiter).next()?;
-        cells.iter().any(|cell| column_named(cell) == Some("time_s")).then_some((number, delimiter, cells))
-    };
-    (1..=100).zip(text.lines()).find_map(as_heading).ok_or("it has no heading such as `time_s,name,x,y,z`".into())
-}
-
-fn name_columns(heading: &StringRecord) -> Result<Vec<Option<&'static str>>, String> {
-    let columns: Vec<_> = heading.iter().map(column_named).collect();
+fn name_columns(heading: &[String]) -> Result<Vec<Option<&'static str>>, String> {
+    let columns: Vec<_> = heading.iter().map(|cell| column_named(cell)).collect();
     match COLUMNS.into_iter().find(|&name| columns.iter().filter(|&&column| column == Some(name)).count() > 1) {
         Some(twice) => Err(format!("there are two columns for {twice}")),
         None if columns.contains(&Some("name")) => Ok(columns),
@@ -149,22 +115,21 @@ fn identify(name: &str, recordings: &[PathBuf]) -> Result<Option<usize>, String>
 }
 
 struct Row<'a> {
-    record: &'a StringRecord,
-    heading: &'a StringRecord,
+    cells: &'a [String],
+    heading: &'a [String],
     columns: &'a [Option<&'static str>],
 }
 
 impl Row<'_> {
     fn cell(&self, name: &str) -> &str {
-        let cell =
-            self.columns.iter().position(|&column| column == Some(name)).and_then(|index| self.record.get(index));
-        cell.unwrap_or_default().trim_matches('"')
+        let cell = self.columns.iter().position(|&column| column == Some(name)).and_then(|index| self.cells.get(index));
+        cell.map_or("", String::as_str)
     }
 
     /// `None` for an empty cell.
     fn number(&self, name: &str, lowest: f64, highest: f64) -> Result<Option<f64>, String> {
         let cell = self.cell(name);
-        match parse_number(cell) {
+        match number(cell) {
             _ if cell.is_empty() => Ok(None),
             Some(number) if (lowest..=highest).contains(&number) => Ok(Some(number)),
             _ => Err(format!("{name} must be a number from {lowest} to {highest}, and is `{cell}`")),
@@ -173,12 +138,13 @@ impl Row<'_> {
 
     /// Remarks may stand in any other column. A number there was meant to count, and so is an error.
     fn check_other_columns(&self) -> Result<(), String> {
-        let is_lost = |&(index, cell): &(usize, &str)| {
+        let is_lost = |&(index, cell): &(usize, &String)| {
             // A table's row numbers come first, and have no heading.
             let is_row_number = index == 0 && self.heading[0].is_empty();
-            !is_row_number && self.columns.get(index).is_none_or(Option::is_none) && parse_number(cell).is_some()
+            !is_row_number && self.columns.get(index).is_none_or(Option::is_none) && number(cell).is_some()
         };
-        match self.record.iter().enumerate().find(is_lost).map(|(index, _)| self.heading.get(index)) {
+        match self.cells.iter().enumerate().find(is_lost).map(|(index, _)| self.heading.get(index).map(String::as_str))
+        {
             None => Ok(()),
             Some(None | Some("")) => {
                 Err("it has more values than the heading; are commas used as decimal marks?".into())
@@ -207,11 +173,6 @@ impl Row<'_> {
         }
         Ok(())
     }
-}
-
-/// A comma that is still within a cell is a decimal comma.
-fn parse_number(cell: &str) -> Option<f64> {
-    cell.replace(',', ".").replace('−', "-").parse().ok()
 }
 
 impl Keys {
@@ -256,7 +217,7 @@ mod tests {
         "time_s,name,x,y,z,yaw_deg,start_s\n0,listener,1,2,1.5,-90,\n0,tuba,4,1,1,,2.5\n4,tuba,4,3,1,,\n";
 
     fn read(text: &str) -> Result<Cast, String> {
-        parse(text, &["band/tuba.wav".into(), "voice.flac".into()])
+        parse(&Table::parse(text), &["band/tuba.wav".into(), "voice.flac".into()])
     }
 
     #[test]

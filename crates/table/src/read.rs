@@ -1,0 +1,148 @@
+//! From bytes to rows of cells.
+
+use std::io;
+use std::path::Path;
+
+use crate::{GUARD, NEEDS_GUARD};
+
+/// The heading, and the evidence for the delimiter, are sought in this many rows.
+const OPENING_ROWS: usize = 100;
+/// A spreadsheet's failed formula looks like a comment, and must not pass for one.
+const FAILURES: [&str; 7] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
+
+/// Cells parted by commas, semicolons or tabs, in UTF-8 or in any encoding with a byte order mark.
+pub struct Table {
+    /// Comments and empty lines are one space, so that each stays a record and the others keep their numbers.
+    text: String,
+    delimiter: u8,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Row {
+    /// Counted from 1.
+    pub line: usize,
+    /// Trimmed, and without the empty ones at the end.
+    pub cells: Vec<String>,
+}
+
+impl Row {
+    /// Empty past the row's end.
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+}
+
+impl Table {
+    pub fn read(path: &Path, most_bytes: u64) -> io::Result<Self> {
+        let metadata = std::fs::metadata(path)?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a plain file"));
+        }
+        if metadata.len() > most_bytes {
+            return Err(io::Error::other(format!("it is larger than {} MB", most_bytes >> 20)));
+        }
+        let bytes = std::fs::read(path)?;
+        match encoding_rs::UTF_8.decode(&bytes).0 {
+            text if text.contains('\0') => Err(io::Error::other("it is not text; save the table as CSV in UTF-8")),
+            text => Ok(Self::parse(&text)),
+        }
+    }
+
+    pub fn parse(text: &str) -> Self {
+        let is_comment = |line: &str| line.starts_with('#') && !FAILURES.iter().any(|word| line.starts_with(word));
+        let lines = text.lines().flat_map(|line| line.split('\r'));
+        let kept = lines
+            .map(|line| if line.is_empty() || is_comment(line.trim_start_matches([' ', '"'])) { " " } else { line });
+        let text: String = kept.flat_map(|line| [line, "\n"]).collect();
+        Self { delimiter: likeliest_delimiter(&text), text }
+    }
+
+    /// Without empty rows, and lines that start with `#`.
+    pub fn rows(&self) -> impl Iterator<Item = Row> + '_ {
+        let mut reader = csv::ReaderBuilder::new();
+        reader.has_headers(false).flexible(true).delimiter(self.delimiter);
+        let row = |record: csv::StringRecord| {
+            let mut cells: Vec<String> = record.iter().map(|cell| bare(cell).to_owned()).collect();
+            cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
+            Some(Row { line: record.position()?.line() as usize, cells })
+        };
+        reader.from_reader(self.text.as_bytes()).into_records().map_while(Result::ok).filter_map(row)
+    }
+
+    /// The first row that passes for the heading, and the rows under it. Titles may stand above it.
+    pub fn headed(&self, is_heading: impl Fn(&Row) -> bool) -> Option<(Row, impl Iterator<Item = Row> + '_)> {
+        let mut rows = self.rows();
+        let heading = rows.by_ref().take(OPENING_ROWS).find(is_heading)?;
+        Some((heading, rows))
+    }
+}
+
+/// Quotes that follow a space are still on the cell.
+fn bare(cell: &str) -> &str {
+    let cell = cell.trim();
+    let cell = cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).map_or(cell, str::trim);
+    cell.strip_prefix(GUARD).filter(|rest| rest.starts_with(NEEDS_GUARD)).unwrap_or(cell)
+}
+
+/// The commonest mark outside quotes. A comma between digits may be a decimal one, and counts half.
+fn likeliest_delimiter(text: &str) -> u8 {
+    let (mut commas, mut tabs, mut semicolons) = (0, 0, 0);
+    let lines = text.lines().filter(|line| !line.trim().is_empty()).take(OPENING_ROWS);
+    for unquoted in lines.flat_map(|line| line.split('"').step_by(2)).map(str::as_bytes) {
+        for (at, mark) in unquoted.iter().enumerate() {
+            let (before, after) = (unquoted[..at].last(), unquoted.get(at + 1));
+            match mark {
+                b',' if before.is_some_and(u8::is_ascii_digit) && after.is_some_and(u8::is_ascii_digit) => commas += 1,
+                b',' => commas += 2,
+                b'\t' if !matches!(before, Some(b',' | b';' | b'\t')) => tabs += 2,
+                b';' => semicolons += 2,
+                _ => {}
+            }
+        }
+    }
+    [(commas, b','), (tabs, b'\t'), (semicolons, b';')]
+        .into_iter()
+        .max_by_key(|(count, _)| *count)
+        .unwrap_or_default()
+        .1
+}
+
+/// A comma that is still within a cell is a decimal comma. Infinity is a number, and NaN is none.
+pub fn number(cell: &str) -> Option<f64> {
+    cell.replace(',', ".").replace('−', "-").trim().parse().ok().filter(|number: &f64| !number.is_nan())
+}
+
+/// A heading in lower case with its words joined by `_`, so that `Source X (m)` is `source_x_m`.
+pub fn words(cell: &str) -> String {
+    let lower = cell.to_lowercase();
+    let words = lower.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("_")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn numbers(text: &str) -> Vec<Vec<Option<f64>>> {
+        Table::parse(text).rows().map(|row| row.cells.iter().map(|cell| number(cell)).collect()).collect()
+    }
+
+    #[test]
+    fn every_way_of_saving_gives_the_same_numbers() {
+        for text in [
+            "1.5,-2.5\n3.5,4.5",
+            "1,5;-2,5\r\n3,5;4,5\r\n",
+            "1,5\t−2,5\r3,5\t4,5\r",
+            "# a; comment; here\n\n\"1,5\",\"-2,5\",,\n,,\n 3.5, \"4.5\"",
+            "1.5,\t-2.5\n3.5,\t4.5",
+        ] {
+            assert_eq!(numbers(text), [[Some(1.5), Some(-2.5)], [Some(3.5), Some(4.5)]], "{text}");
+        }
+    }
+
+    #[test]
+    fn rows_keep_their_lines_and_a_remark_does_not_change_the_delimiter() {
+        let rows: Vec<Row> = Table::parse("x,y,note\r\n\r\n# gone\r\n#REF!,2,loud; again\r\n").rows().collect();
+        assert_eq!((rows[1].line, rows[1].cell(0), rows[1].cell(2), rows[1].cell(3)), (4, "#REF!", "loud; again", ""));
+    }
+}
