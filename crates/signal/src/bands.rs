@@ -36,6 +36,43 @@ impl Band {
     }
 }
 
+/// An octave or a third of one, as the analysis filters it: by IEC 61260, in which ten thirds make a decade.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Passband {
+    pub nominal_hz: u32,
+    pub centre_hz: f64,
+    /// Its width.
+    pub octaves: f64,
+}
+
+impl From<Band> for Passband {
+    fn from(band: Band) -> Self {
+        Self::of_thirds(3 * band as usize + 1, 3)
+    }
+}
+
+impl Passband {
+    /// The thirds of every [`Band`], from 50 Hz to 20 kHz.
+    pub fn thirds() -> impl Iterator<Item = Self> {
+        (0..3 * BAND_COUNT).map(|step| Self::of_thirds(step, 1))
+    }
+
+    /// Centred so many thirds above 50 Hz.
+    fn of_thirds(step: usize, width: u8) -> Self {
+        const DECADE_HZ: [u32; 10] = [50, 63, 80, 100, 125, 160, 200, 250, 315, 400];
+        Self {
+            nominal_hz: DECADE_HZ[step % 10] * 10u32.pow(step as u32 / 10),
+            centre_hz: 10f64.powf(1.7 + step as f64 / 10.0),
+            octaves: f64::from(width) * std::f64::consts::LOG2_10 / 10.0,
+        }
+    }
+
+    /// The time in which the band's envelope can change: for an octave, one period of its centre.
+    pub fn period_s(self) -> f64 {
+        (self.centre_hz * self.octaves).recip()
+    }
+}
+
 /// One value for each octave band.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct PerBand<T = f32>(pub [T; BAND_COUNT]);

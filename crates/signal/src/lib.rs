@@ -1,16 +1,19 @@
-//! Audio buffers and files, bands, convolution, resampling and ISO 3382 analysis.
+//! Audio buffers and files, bands, convolution, resampling, sweeps and ISO 3382 analysis.
 
 pub mod analysis;
 mod audio;
 mod bands;
+pub mod claps;
+mod clipping;
 mod convolution;
 mod file;
 mod octave;
 mod partitioned;
 mod resample;
+pub mod sweep;
 
 pub use audio::{Audio, RATES_HZ};
-pub use bands::{BAND_COUNT, Band, PerBand};
+pub use bands::{BAND_COUNT, Band, Passband, PerBand};
 pub use convolution::convolve;
 pub use file::{AudioError, AudioProblem, AudioReader, SampleFormat, WavWriter};
 pub use octave::OctaveFilter;

@@ -1,10 +1,10 @@
 //! The octave filters of the analysis.
 
-use std::f64::consts::{PI, SQRT_2};
+use std::f64::consts::PI;
 
 use realfft::num_complex::Complex64;
 
-use crate::Band;
+use crate::{Band, Passband};
 
 /// A band may reach this far past the Nyquist frequency and still count as present, which keeps the 16 kHz octave
 /// (up to 22.6 kHz) at a rate of 44.1 kHz.
@@ -14,7 +14,7 @@ const HIGHEST_EDGE: f64 = 0.98;
 /// Added to the input so that the state never sinks into subnormal numbers, which are slow. The filter blocks it.
 const OFFSET: f64 = 1e-100;
 
-/// A causal third-order Butterworth band-pass, 3 dB down at the edges of an octave.
+/// A causal third-order Butterworth band-pass, 3 dB down at the edges of an octave, or of a third of one.
 #[derive(Clone, Debug)]
 pub struct OctaveFilter {
     /// The a₁ and a₂ of three sections (1 − z⁻²) / (1 + a₁ z⁻¹ + a₂ z⁻²).
@@ -23,14 +23,19 @@ pub struct OctaveFilter {
 }
 
 impl OctaveFilter {
-    /// `None` if the rate is too low to hold the band.
+    /// The exact octave of the simulation. `None` if the rate is too low to hold it.
     pub fn new(band: Band, rate: u32) -> Option<Self> {
-        let (rate, centre_hz) = (f64::from(rate), band.centre_hz());
-        if centre_hz * SQRT_2 > NYQUIST_SLACK * rate / 2.0 {
+        Self::passing(Passband { centre_hz: band.centre_hz(), octaves: 1.0, ..band.into() }, rate)
+    }
+
+    /// As [`new`](Self::new), for a band of any width.
+    pub fn passing(band: Passband, rate: u32) -> Option<Self> {
+        let (rate, centre_hz, to_edge) = (f64::from(rate), band.centre_hz, band.octaves.exp2().sqrt());
+        if centre_hz * to_edge > NYQUIST_SLACK * rate / 2.0 {
             return None;
         }
         let warp = |hz: f64| (PI * hz.min(HIGHEST_EDGE * rate / 2.0) / rate).tan();
-        let (low, high) = (warp(centre_hz / SQRT_2), warp(centre_hz * SQRT_2));
+        let (low, high) = (warp(centre_hz / to_edge), warp(centre_hz * to_edge));
         // Each pole p of the low-pass prototype becomes the two roots of s² − p (high − low) s + low high.
         let roots = |prototype: Complex64| {
             let half = prototype * (high - low) / 2.0;
@@ -69,6 +74,8 @@ impl OctaveFilter {
 
 #[cfg(test)]
 mod tests {
+    use std::f64::consts::SQRT_2;
+
     use super::*;
 
     fn gain_db(filter: &OctaveFilter, hz: f64) -> f64 {

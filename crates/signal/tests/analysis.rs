@@ -3,7 +3,11 @@
 use std::f64::consts::{LN_10, TAU};
 
 use panaural_signal::Band::{self, *};
-use panaural_signal::analysis::{Measure, Parameters, Unavailable, analyze, analyze_band, onset};
+use panaural_signal::Passband;
+use panaural_signal::analysis::{
+    Analysis, Measure, Parameters, SPEECH_BANDS, SideOn, SpeechLevels, SpeechTransmission, Unavailable, analyze,
+    analyze_band, interaural_correlation, onset,
+};
 
 const RATE: u32 = 48_000;
 const MIDDLE_BANDS: [Band; 6] = [Hz125, Hz250, Hz500, Hz1000, Hz2000, Hz4000];
@@ -201,4 +205,73 @@ fn odd_signals_never_give_a_value_that_is_not_finite() {
             assert!(measure.map_or(true, f64::is_finite), "{measure:?}");
         }
     }
+}
+
+#[test]
+fn a_third_octave_tells_apart_what_its_octave_mixes() {
+    let thirds: Vec<Passband> = Passband::thirds().collect();
+    assert_eq!([0, 4, 13, 26].map(|index| thirds[index].nominal_hz), [50, 125, 1000, 20_000]);
+    let ringing = |time: f64, hz: f64, t60_s| envelope(time, t60_s) * (TAU * hz * time).cos();
+    let response = sampled(RATE, 1.5, |time| ringing(time, 794.0, 0.8) + ringing(time, 1260.0, 1.1));
+    let t30_s = |third: usize| Analysis::new(&response, RATE).decay(thirds[third]).unwrap().parameters().t30_s;
+    assert_near(t30_s(12), 0.8, 0.01);
+    assert_near(t30_s(14), 1.1, 0.01);
+}
+
+#[test]
+fn the_papers_edt_is_six_times_the_first_ten_decibels() {
+    // 5 dB in 25 ms and then 5 dB in 100 ms, which a fitted line would weigh otherwise.
+    let to_come = |time: f64| 10f64.powf(-(20.0 * time).min(0.5 + 5.0 * (time - 0.025)));
+    let response =
+        sampled(RATE, 1.5, |time| (to_come(time) - to_come(time + 1e-5)).sqrt() * (TAU * 4000.0 * time).cos());
+    assert_near(Analysis::new(&response, RATE).decay(Hz4000.into()).unwrap().edt_10db_s(), 0.75, 0.015);
+}
+
+#[test]
+fn the_sti_of_an_exponential_decay_is_that_of_theory() {
+    let tones = SPEECH_BANDS.map(|band| tone(RATE, band, 1.0, 1.5));
+    let decays: Vec<_> = tones
+        .iter()
+        .zip(SPEECH_BANDS)
+        .map(|(tone, band)| Analysis::new(tone, RATE).decay(band.into()).unwrap())
+        .collect();
+    let sti = |levels: Option<SpeechLevels>| {
+        SpeechTransmission::of(std::array::from_fn(|band| &decays[band]), levels.as_ref()).index
+    };
+    let by_theory = |audible: f64| {
+        let index = |third: i32| {
+            let modulation = audible / (TAU * 10f64.powf(f64::from(third) / 10.0) / (6.0 * LN_10)).hypot(1.0);
+            ((10.0 * (modulation / (1.0 - modulation)).log10()).clamp(-15.0, 15.0) + 15.0) / 30.0
+        };
+        (-2..12).map(index).sum::<f64>() / 14.0
+    };
+    assert_near(Ok(sti(None)), by_theory(1.0), 0.003);
+    assert_near(Ok(sti(Some(SpeechLevels { speech_db: [56.0; 7], noise_db: Some([56.0; 7]) }))), by_theory(0.5), 0.003);
+    assert!(sti(Some(SpeechLevels { speech_db: SpeechLevels::speech_at(15.0), noise_db: None })) < 0.5 * sti(None));
+}
+
+#[test]
+fn one_reflection_from_the_side_gives_its_share_as_lateral_fraction() {
+    for facing in [0f32, 2.0] {
+        let channel = |pattern: fn(f32) -> f32| {
+            let mut samples = vec![0.0; 9600];
+            (samples[100], samples[1500]) = (pattern(facing), 0.5 * pattern(facing + 60f32.to_radians()));
+            samples
+        };
+        let omni = channel(|_| 1.0);
+        let found = SideOn::new(&omni, &channel(f32::cos), &channel(f32::sin), RATE).lateral(Hz1000.into()).unwrap();
+        assert_near(Ok(found.fraction), 0.25 * 0.75 / 1.25, 1e-3);
+        assert_near(Ok(found.cosine_fraction), 0.25 * 0.75f64.sqrt() / 1.25, 1e-3);
+    }
+}
+
+#[test]
+fn iacc_is_one_for_a_delayed_copy_and_low_for_unrelated_ears() {
+    let left = decaying_noise(0.5, 0.8);
+    let iacc = |right: &[f32]| {
+        interaural_correlation([&Analysis::new(&left, RATE), &Analysis::new(right, RATE)], Hz4000.into()).unwrap()
+    };
+    assert_near(iacc(&[&[0.0; 30], &left[..]].concat()).early, 1.0, 0.01);
+    let mut random = fastrand::Rng::with_seed(9);
+    assert_near(iacc(&sampled(RATE, 0.8, |time| envelope(time, 0.5) * (random.f64() - 0.5))).late, 0.1, 0.1);
 }

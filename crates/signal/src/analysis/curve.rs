@@ -1,6 +1,8 @@
 //! Schroeder's backward integral, and the parameters that are read from it.
 
-use std::f64::consts::LOG10_E;
+use std::f64::consts::{LOG10_E, TAU};
+
+use realfft::num_complex::Complex64;
 
 use super::line::Line;
 use super::noise::Floor;
@@ -39,6 +41,8 @@ pub(super) struct DecayCurve {
     /// The time constant, in frames, of the energy after the last frame.
     tail_frames: f64,
     pub range_db: f64,
+    /// The whole energy, of which `remaining` holds shares.
+    pub energy: f64,
 }
 
 impl DecayCurve {
@@ -58,9 +62,10 @@ impl DecayCurve {
 
     fn integrate(energy: &[f64], rate: u32, tail: f64, tail_frames: f64) -> Self {
         let mut remaining = backward_sums(energy, tail);
-        let scale = remaining[0].max(f64::MIN_POSITIVE).recip();
+        let energy = remaining[0];
+        let scale = energy.max(f64::MIN_POSITIVE).recip();
         remaining.iter_mut().for_each(|value| *value *= scale);
-        Self { rate: f64::from(rate), remaining, tail_frames, range_db: f64::INFINITY }
+        Self { rate: f64::from(rate), remaining, tail_frames, range_db: f64::INFINITY, energy }
     }
 
     fn last(&self) -> f64 {
@@ -72,10 +77,36 @@ impl DecayCurve {
         if found_db < needed_db { Err(Unavailable::TooLittleDecay { found_db, needed_db }) } else { Ok(()) }
     }
 
+    fn frames_in(&self, range: DecayRange) -> std::ops::Range<usize> {
+        let frame_at = |limit: f64| self.remaining.partition_point(|&share| share > limit);
+        frame_at(from_decibels(range.from_db))..frame_at(from_decibels(range.to_db))
+    }
+
+    /// The time that the curve takes to cross a range, as the time for 60 dB.
+    pub fn crossing_time_s(&self, range: DecayRange) -> Measure {
+        self.require_range(HEADROOM_DB - range.to_db)?;
+        Ok(self.frames_in(range).len() as f64 / self.rate * 60.0 / (range.from_db - range.to_db))
+    }
+
+    pub fn duration_s(&self) -> f64 {
+        (self.remaining.len() - 1) as f64 / self.rate
+    }
+
+    /// Schroeder's modulation transfer: the spectrum of the energy, with the tail past the floor in closed form.
+    pub fn modulation_transfer(&self, hz: f64) -> f64 {
+        let (per_frame, end) = (-TAU * hz / self.rate, self.remaining.len() - 1);
+        let step = (self.rate / 2000.0).ceil() as usize;
+        let piece = |from: usize| {
+            let to = (from + step).min(end);
+            Complex64::cis(per_frame * (from + to) as f64 / 2.0) * (self.remaining[from] - self.remaining[to])
+        };
+        let tail = Complex64::cis(per_frame * end as f64) / Complex64::new(1.0, -per_frame * self.tail_frames);
+        ((0..end).step_by(step).map(piece).sum::<Complex64>() + tail * self.last()).norm()
+    }
+
     pub fn decay_time_s(&self, range: DecayRange) -> Measure {
         self.require_range(HEADROOM_DB - range.to_db)?;
-        let frame_at = |limit: f64| self.remaining.partition_point(|&share| share > limit);
-        let frames = frame_at(from_decibels(range.from_db))..frame_at(from_decibels(range.to_db));
+        let frames = self.frames_in(range);
         let stride = frames.len() / FIT_POINTS + 1;
         let line = Line::fit(frames.step_by(stride).map(|frame| (frame as f64, decibels(self.remaining[frame]))));
         let line = line.ok_or(Unavailable::FasterThanFilter)?;
@@ -86,7 +117,7 @@ impl DecayCurve {
         Ok(line.frames_to_fall(60.0) / self.rate)
     }
 
-    fn late_share(&self, limit_s: f64) -> Option<f64> {
+    pub fn late_share(&self, limit_s: f64) -> Option<f64> {
         self.remaining.get((limit_s * self.rate).round() as usize).copied()
     }
 

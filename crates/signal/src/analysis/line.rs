@@ -2,7 +2,7 @@
 
 /// A falling level in dB against time in frames.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Line {
+pub(crate) struct Line {
     pub start_db: f64,
     pub slope_db: f64,
 }

@@ -1,18 +1,19 @@
 //! Room acoustic parameters of an impulse response, by ISO 3382-1.
 
 mod curve;
+mod decay;
+mod directional;
 mod extent;
 mod line;
 mod noise;
+mod speech;
 
-use self::curve::{DecayCurve, DecayRange};
+pub use self::decay::{Decay, whole_gain_db};
+pub use self::directional::{Interaural, Lateral, SideOn, interaural_correlation};
 pub use self::extent::onset;
-use crate::{Band, OctaveFilter, PerBand};
-
-/// An octave filter has rung out after this many periods of its centre. Most fall by 60 dB in nine.
-const RINGING_PERIODS: f64 = 40.0;
-/// A decay must be this much longer than the filter's own to say anything about the room.
-const FILTER_MARGIN: f64 = 1.1;
+pub(crate) use self::line::Line;
+pub use self::speech::{SPEECH_BANDS, SpeechLevels, SpeechTransmission};
+use crate::{Band, Passband, PerBand};
 
 /// Why a parameter has no value.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -35,6 +36,8 @@ pub enum Unavailable {
     FasterThanFilter,
     #[error("no sound can be measured after {limit_ms:.0} ms")]
     NoLateSound { limit_ms: f64 },
+    #[error("strength needs the same source's level in a free field")]
+    NoReference,
 }
 
 /// A parameter's value, or the reason why it cannot be had.
@@ -62,7 +65,7 @@ pub struct Parameters {
 }
 
 impl Parameters {
-    fn unavailable(reason: Unavailable) -> Self {
+    pub fn unavailable(reason: Unavailable) -> Self {
         let none = Err(reason);
         Self {
             edt_s: none,
@@ -112,46 +115,12 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn band(&self, band: Band) -> Parameters {
-        self.measure(band).unwrap_or_else(Parameters::unavailable)
+        self.decay(band.into()).map_or_else(Parameters::unavailable, |decay| decay.parameters())
     }
 
-    fn measure(&self, band: Band) -> Result<Parameters, Unavailable> {
-        let Self { response, rate, is_pulses, .. } = *self;
-        let filter = OctaveFilter::new(band, rate).ok_or(Unavailable::AboveNyquist)?;
-        let onset = self.onset.ok_or(Unavailable::Silent)?;
-        if self.peaks_late && !is_pulses {
-            return Err(Unavailable::NotAResponse);
-        }
-        let period_s = band.centre_hz().recip();
-        let ringing = (RINGING_PERIODS * period_s * f64::from(rate)) as usize;
-        let rung_out = |signal: &[f32]| filter.apply(&[signal, &vec![0.0; ringing]].concat());
-
-        let curve = if is_pulses {
-            DecayCurve::of_whole(&squared(&rung_out(response)[onset..]), rate)
-        } else {
-            let energy = squared(&filter.apply(response)[onset..]);
-            let floor = noise::find_floor(&energy, rate, band).ok_or(Unavailable::NoDecay)?;
-            DecayCurve::above_floor(&energy, rate, &floor)?
-        };
-        let is_the_filters = |time_s: f64, range: DecayRange| {
-            let own_s = || DecayCurve::of_whole(&squared(&rung_out(&[1.0])), rate).decay_time_s(range);
-            time_s < RINGING_PERIODS * period_s && own_s().is_ok_and(|own_s| time_s < FILTER_MARGIN * own_s)
-        };
-        let decay_time = |range: DecayRange| match curve.decay_time_s(range) {
-            _ if is_pulses => Err(Unavailable::NoReverberation),
-            Ok(time_s) if is_the_filters(time_s, range) => Err(Unavailable::FasterThanFilter),
-            measure => measure,
-        };
-        Ok(Parameters {
-            edt_s: decay_time(DecayRange::EARLY),
-            t20_s: decay_time(DecayRange::T20),
-            t30_s: decay_time(DecayRange::T30),
-            c50_db: curve.clarity_db(0.05),
-            c80_db: curve.clarity_db(0.08),
-            d50: curve.early_share(0.05),
-            centre_time_s: curve.centre_time_s(),
-            decay_range_db: if is_pulses { Err(Unavailable::NoReverberation) } else { Ok(curve.range_db) },
-        })
+    /// The decay curve of an octave or a third, from which its parameters are read.
+    pub fn decay(&self, band: Passband) -> Result<Decay, Unavailable> {
+        Decay::of(self, band)
     }
 }
 
@@ -160,7 +129,7 @@ fn squared(samples: &[f32]) -> Vec<f64> {
 }
 
 /// The energy from each frame on, and lastly that after the end, which is `tail`.
-fn backward_sums(energy: &[f64], tail: f64) -> Vec<f64> {
+pub(crate) fn backward_sums(energy: &[f64], tail: f64) -> Vec<f64> {
     let (mut sums, mut sum) = (vec![tail; energy.len() + 1], tail);
     for (slot, value) in sums.iter_mut().zip(energy).rev() {
         sum += value;
@@ -169,10 +138,10 @@ fn backward_sums(energy: &[f64], tail: f64) -> Vec<f64> {
     sums
 }
 
-fn decibels(energy: f64) -> f64 {
+pub(crate) fn decibels(energy: f64) -> f64 {
     10.0 * energy.max(f64::MIN_POSITIVE).log10()
 }
 
-fn from_decibels(level_db: f64) -> f64 {
+pub(crate) fn from_decibels(level_db: f64) -> f64 {
     10f64.powf(level_db / 10.0)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::line::Line;
 use super::{backward_sums, decibels};
-use crate::Band;
+use crate::Passband;
 
 /// The noise is averaged over at least this share of the response, at its end.
 pub(super) const NOISE_SHARE: f64 = 0.1;
@@ -30,9 +30,9 @@ pub(super) struct Floor {
 }
 
 /// `energy` is the squared response of one band, from its onset. `None` if no decay stands out.
-pub(super) fn find_floor(energy: &[f64], rate: u32, band: Band) -> Option<Floor> {
+pub(super) fn find_floor(energy: &[f64], rate: u32, band: Passband) -> Option<Floor> {
     let to_come = backward_sums(energy, 0.0);
-    let period = (f64::from(rate) / band.centre_hz()).ceil() as usize;
+    let period = (f64::from(rate) * band.period_s()).ceil() as usize;
     let within = |tenths: usize| Energy {
         to_come: &to_come[..=energy.len() * tenths / 10],
         period,
@@ -49,7 +49,7 @@ pub(super) fn find_floor(energy: &[f64], rate: u32, band: Band) -> Option<Floor>
 struct Energy<'a> {
     /// The energy from each frame on, so that any mean takes one subtraction.
     to_come: &'a [f64],
-    /// One period of the band's centre in frames, which is the shortest useful average.
+    /// The band's period in frames, which is the shortest useful average.
     period: usize,
     first_block: usize,
 }

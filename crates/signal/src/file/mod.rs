@@ -16,6 +16,7 @@ use crate::{Audio, RATES_HZ};
 /// Float files may pass full scale, some by the range of a 32-bit integer. Beyond that, the bytes are not sound.
 const LARGEST_SAMPLE: f32 = 1e10;
 const LONGEST_RESPONSE_S: f64 = 120.0;
+const LONGEST_RECORDING_S: f64 = 600.0;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {problem}", path.display())]
@@ -46,6 +47,8 @@ pub enum AudioProblem {
     Rate(u32),
     #[error("the file is longer than {LONGEST_RESPONSE_S} s; give an impulse response, or trim it to its decay")]
     TooLongForResponse,
+    #[error("the file is longer than {LONGEST_RECORDING_S} s; trim it to the sweep or the claps")]
+    TooLongForRecording,
     #[error("a WAV file cannot hold {0} channels")]
     ChannelCount(usize),
     #[error("the sound passes full scale, so integer samples would clip; lower its level or write float")]
@@ -111,12 +114,12 @@ impl AudioReader {
         self.decode_piece().map_err(|problem| problem.at(&self.path))
     }
 
-    fn read_within(mut self, longest_s: f64) -> Result<Audio, AudioError> {
+    fn read_within(mut self, longest_s: f64, too_long: AudioProblem) -> Result<Audio, AudioError> {
         let mut audio = Audio::silence(self.rate(), self.channel_count(), 0);
         while let Some(piece) = self.next_piece()? {
             audio.append(&piece);
             if audio.duration_s().max(self.frames().unwrap_or(0) as f64 / f64::from(self.rate())) > longest_s {
-                return Err(AudioProblem::TooLongForResponse.at(&self.path));
+                return Err(too_long.at(&self.path));
             }
         }
         Ok(audio)
@@ -165,12 +168,17 @@ fn checked_peak(piece: &Audio, first_frame: u64) -> Result<f32, AudioProblem> {
 impl Audio {
     /// Reads a whole WAV, RF64, AIFF, FLAC, MP3, Ogg Vorbis or M4A file.
     pub fn read(path: impl AsRef<Path>) -> Result<Audio, AudioError> {
-        AudioReader::open(path)?.read_within(f64::INFINITY)
+        AudioReader::open(path)?.read_within(f64::INFINITY, AudioProblem::TooLongForRecording)
     }
 
     /// Reads an impulse response, and refuses a file too long to be one.
     pub fn read_response(path: impl AsRef<Path>) -> Result<Audio, AudioError> {
-        AudioReader::open(path)?.read_within(LONGEST_RESPONSE_S)
+        AudioReader::open(path)?.read_within(LONGEST_RESPONSE_S, AudioProblem::TooLongForResponse)
+    }
+
+    /// Reads a sweep, or the recording of one or of claps, and refuses a file too long to be that.
+    pub fn read_recording(path: impl AsRef<Path>) -> Result<Audio, AudioError> {
+        AudioReader::open(path)?.read_within(LONGEST_RECORDING_S, AudioProblem::TooLongForRecording)
     }
 
     /// Writes a WAV file, or RF64 past 4 GB.

@@ -1,0 +1,86 @@
+//! The speech transmission index of IEC 60268-16:2020, by the indirect method, for a male voice.
+
+use super::{Decay, decibels, from_decibels};
+use crate::Band;
+
+pub const SPEECH_BANDS: [Band; 7] = {
+    use Band::*;
+    [Hz125, Hz250, Hz500, Hz1000, Hz2000, Hz4000, Hz8000]
+};
+const MODULATIONS_HZ: [f64; 14] = [0.63, 0.8, 1.0, 1.25, 1.6, 2.0, 2.5, 3.15, 4.0, 5.0, 6.3, 8.0, 10.0, 12.5];
+const WEIGHTS: [f64; 7] = [0.085, 0.127, 0.230, 0.233, 0.309, 0.224, 0.173];
+/// What each band and the next say twice.
+const REDUNDANCIES: [f64; 6] = [0.085, 0.078, 0.065, 0.011, 0.047, 0.095];
+const RECEPTION_THRESHOLDS_DB: [f64; 7] = [46.0, 27.0, 12.0, 6.5, 7.5, 8.0, 12.0];
+/// Against the A-weighted level.
+const MALE_SPEECH_DB: [f64; 7] = [-2.5, 0.5, 0.0, -6.0, -12.0, -18.0, -24.0];
+const A_WEIGHTS_DB: [f64; 7] = [-16.1, -8.6, -3.2, 0.0, 1.2, 1.0, -1.1];
+/// The slope of the neutral noise of ventilation, as the RC curves have it.
+const NOISE_DB_PER_OCTAVE: f64 = -5.0;
+const CLEAREST_DB: f64 = 15.0;
+
+/// Sound pressure levels at the listener, in the [`SPEECH_BANDS`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SpeechLevels {
+    pub speech_db: [f64; 7],
+    /// `None` for silence, in which only masking and the threshold of hearing count.
+    pub noise_db: Option<[f64; 7]>,
+}
+
+impl SpeechLevels {
+    /// The standard's male speech at an A-weighted level.
+    pub fn speech_at(level_dba: f64) -> [f64; 7] {
+        MALE_SPEECH_DB.map(|relative_db| level_dba + relative_db)
+    }
+
+    /// Noise that falls by 5 dB in each octave, at an A-weighted level.
+    pub fn noise_at(level_dba: f64) -> [f64; 7] {
+        let shape: [f64; 7] = std::array::from_fn(|band| NOISE_DB_PER_OCTAVE * band as f64);
+        let weighted: f64 = shape.iter().zip(A_WEIGHTS_DB).map(|(level, weight)| from_decibels(level + weight)).sum();
+        shape.map(|level| level + level_dba - decibels(weighted))
+    }
+
+    /// The share of a band's modulation that noise, masking by the band below and the threshold of hearing leave.
+    fn audible_share(&self, band: usize) -> f64 {
+        let speech = |band: usize| from_decibels(self.speech_db[band]);
+        let all = |band: usize| speech(band) + self.noise_db.map_or(0.0, |noise_db| from_decibels(noise_db[band]));
+        let masking = band.checked_sub(1).map_or(0.0, |below| all(below) * from_decibels(masking_db(all(below))));
+        speech(band) / (all(band) + masking + from_decibels(RECEPTION_THRESHOLDS_DB[band]))
+    }
+}
+
+fn masking_db(intensity: f64) -> f64 {
+    match decibels(intensity) {
+        level @ ..63.0 => 0.5 * level - 65.0,
+        level @ ..67.0 => 1.8 * level - 146.9,
+        level @ ..100.0 => 0.5 * level - 59.8,
+        _ => -10.0,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SpeechTransmission {
+    /// From 0 to 1.
+    pub index: f64,
+    /// The modulation transfer index of each of the [`SPEECH_BANDS`].
+    pub by_band: [f64; 7],
+}
+
+impl SpeechTransmission {
+    /// From the decays of the [`SPEECH_BANDS`]. Without levels, reverberation alone counts.
+    pub fn of(decays: [&Decay; 7], levels: Option<&SpeechLevels>) -> Self {
+        let by_band: [f64; 7] = std::array::from_fn(|band| {
+            let audible = levels.map_or(1.0, |levels| levels.audible_share(band));
+            let transmission = |hz: f64| {
+                let modulation = audible * decays[band].modulation_transfer(hz);
+                let apparent_snr_db = decibels(modulation) - decibels(1.0 - modulation);
+                (apparent_snr_db.clamp(-CLEAREST_DB, CLEAREST_DB) + CLEAREST_DB) / (2.0 * CLEAREST_DB)
+            };
+            MODULATIONS_HZ.into_iter().map(transmission).sum::<f64>() / MODULATIONS_HZ.len() as f64
+        });
+        let weighted: f64 = by_band.iter().zip(WEIGHTS).map(|(index, weight)| index * weight).sum();
+        let redundant: f64 =
+            by_band.windows(2).zip(REDUNDANCIES).map(|(pair, by)| by * (pair[0] * pair[1]).sqrt()).sum();
+        Self { index: (weighted - redundant).clamp(0.0, 1.0), by_band }
+    }
+}
