@@ -4,6 +4,7 @@
 //! little cost, and the whole field with [`Simulator::field`]. For many listeners, [`Simulator::trace`] follows a
 //! source's rays once, and the resulting [`Propagation`] gives the field at each.
 
+pub mod calibration;
 pub mod decay;
 mod early;
 mod fit;

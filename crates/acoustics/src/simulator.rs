@@ -184,7 +184,7 @@ impl Propagation<'_> {
     }
 }
 
-fn usual_rays(scene: &Scene) -> usize {
+pub(crate) fn usual_rays(scene: &Scene) -> usize {
     let by_size = (RAYS_PER_M3 * scene.size_m.powi(3)).max(USUAL_RAY_COUNTS.0);
     let for_unevenness = (1.0 + RAYS_PER_UNEVENNESS * scene.unevenness().max()).min(MOST_FOR_UNEVENNESS);
     (by_size * for_unevenness).min(USUAL_RAY_COUNTS.1) as usize

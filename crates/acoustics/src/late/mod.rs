@@ -1,5 +1,6 @@
 //! The late field: all the sound that is no discrete arrival, carried by rays.
 
+mod lineage;
 mod receiver;
 mod swarm;
 
@@ -8,6 +9,7 @@ use panaural_signal::PerBand;
 use panaural_spatial::LateField;
 use rayon::prelude::*;
 
+pub use self::lineage::Lineage;
 pub use self::receiver::Receiver;
 use self::swarm::{Account, Swarm};
 use crate::Source;
@@ -120,27 +122,15 @@ impl Paths {
         receiver.joined(receivers)
     }
 
+    pub fn flights(&self) -> impl Iterator<Item = &Flight> {
+        self.swarms.iter().flatten()
+    }
+
     /// The flights with the energy that they would carry if the surfaces, `traced` with one absorption, had a
     /// `changed` one. No ray is cast again.
-    pub fn reweighed<'a>(&'a self, traced: &'a [Finish], changed: &'a [Finish]) -> impl Iterator<Item = Flight> + 'a {
-        let ratio = |reflection: Reflection| {
-            let share = |finishes: &[Finish]| {
-                let finish = &finishes[reflection.surface as usize];
-                match reflection.way {
-                    Way::Scattered => finish.reflectance,
-                    _ => finish.reflectance_at(reflection.cosine),
-                }
-            };
-            share(changed) / (share(traced) + 1e-12)
-        };
-        self.swarms.iter().flat_map(move |flights| {
-            let mut factors: Vec<PerBand> = Vec::with_capacity(flights.len());
-            flights.iter().map(move |flight| {
-                let factor = flight.cause.map(|cause| factors[cause.flight as usize] * ratio(cause));
-                let factor = factor.unwrap_or(PerBand::splat(1.0));
-                factors.push(factor);
-                Flight { energy: flight.energy * factor, ..*flight }
-            })
-        })
+    pub fn reweighed(&self, traced: &[Finish], changed: &[Finish]) -> impl Iterator<Item = Flight> {
+        let mut factors = Vec::new();
+        Lineage::of(self).factors(traced, changed, &mut factors);
+        self.flights().zip(factors).map(|(flight, factor)| Flight { energy: flight.energy * factor, ..*flight })
     }
 }

@@ -94,17 +94,34 @@ impl<'a> Receiver<'a> {
 
     #[inline]
     fn count_in(&mut self, flight: &Flight, chord: &Chord) {
-        // One point, drawn evenly from the chord by the flight's own last digits, decides whether it is in sight.
+        let Some(reached_m) = self.path_in_sight(flight, chord) else { return };
+        self.shortest_m = self.shortest_m.min(reached_m);
+        let energy = flight.energy * self.weight(chord);
+        self.field.add(f64::from(chord.path_m / self.scene.speed_of_sound), -flight.direction, energy);
+    }
+
+    /// If the flight is heard: the length of its path, and what its energy is multiplied by, air aside.
+    pub fn catch(&self, flight: &Flight) -> Option<(f32, f32)> {
+        let chord = self.chord(0, flight);
+        let is_heard = chord.length_m > 0.0 && self.path_in_sight(flight, &chord).is_some();
+        is_heard.then(|| (chord.path_m, self.weight(&chord)))
+    }
+
+    /// One point, drawn evenly from the chord by the flight's own last digits, decides whether it is in sight. Returns
+    /// the length of the way through that point to the listener.
+    #[inline]
+    fn path_in_sight(&self, flight: &Flight, chord: &Chord) -> Option<f32> {
         let draw = (flight.direction.x.to_bits().wrapping_mul(0x9E37_79B9) >> 8) as f32 / (1 << 24) as f32;
         let along_m = chord.start_m + draw * chord.length_m;
         let point = flight.origin + along_m * flight.direction;
-        if self.scene.bvh.is_blocked(self.position, point) {
-            return;
-        }
-        self.shortest_m = self.shortest_m.min(flight.start_m + along_m + point.distance(self.position));
-        // A source whose gain is 1 at 1 m sends out 4π in all.
-        let energy = flight.energy * (4.0 * PI * chord.length_m / self.volume_in_sight(chord.radius));
-        self.field.add(f64::from(chord.path_m / self.scene.speed_of_sound), -flight.direction, energy);
+        let is_seen = !self.scene.bvh.is_blocked(self.position, point);
+        is_seen.then(|| flight.start_m + along_m + point.distance(self.position))
+    }
+
+    /// A source whose gain is 1 at 1 m sends out 4π in all.
+    #[inline]
+    fn weight(&self, chord: &Chord) -> f32 {
+        4.0 * PI * chord.length_m / self.volume_in_sight(chord.radius)
     }
 
     fn volume_in_sight(&self, radius: f32) -> f32 {

@@ -1,5 +1,6 @@
 //! The simulator against laws and against inputs that trouble other tools, through to the rendered response.
 
+mod calibration;
 mod decays;
 mod diffraction;
 mod directivity;

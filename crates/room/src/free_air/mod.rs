@@ -63,6 +63,11 @@ impl<'a> FreeAir<'a> {
         if is_air.contains(&true) { Ok(Self { is_air, is_enclosed, ..air }) } else { Err(PlaceError::NoAir) }
     }
 
+    /// That of the room's mesh.
+    pub fn bvh(&self) -> &'a Bvh {
+        self.bvh
+    }
+
     /// Whether a point is in the room, and in nothing that stands there.
     pub fn contains(&self, point: Vec3) -> bool {
         // In the corner of a scan with holes, the nearest nodes may be those outside.

@@ -1,0 +1,46 @@
+//! What is believed of the absorption before anything is measured.
+//!
+//! The shifts, which are logarithms of factors on the starting loss, are normal about 0. One part is common to the
+//! materials and wide, since tables and guesses tend to be off together, and a decay time tells only their sum. The
+//! other is each material's own. Both are alike in neighbouring bands, which also fills in bands with no reading.
+
+use fastrand::Rng;
+use panaural_signal::BAND_COUNT;
+
+use super::Unknown;
+use super::cholesky::Cholesky;
+
+/// The standard deviation of each part, and its correlation from one octave to the next. They are estimates, checked
+/// on scans of the staged rooms 1 to 8.
+const COMMON: (f64, f64) = (1.2, 0.85);
+const OWN: (f64, f64) = (0.4, 0.9);
+/// A material that covers less of the room than this takes less of the common part: little speaks against its start.
+const LARGE_SHARE: f32 = 0.1;
+
+/// Over the shifts, unknown by unknown and within each band by band.
+pub(super) struct Prior {
+    covariance: Cholesky,
+    pub precision: Vec<Vec<f64>>,
+}
+
+impl Prior {
+    pub fn new(unknowns: &[Unknown]) -> Self {
+        let size = unknowns.len() * BAND_COUNT;
+        let loading =
+            |unknown: &Unknown| f64::from(unknown.doubt * (unknown.share_of_area / LARGE_SHARE).min(1.0).sqrt());
+        let covariance = Cholesky::of(size, |row, column| {
+            let octaves = (row % BAND_COUNT).abs_diff(column % BAND_COUNT) as i32;
+            let part = |(deviation, correlation): (f64, f64)| deviation * deviation * correlation.powi(octaves);
+            let (first, second) = (row / BAND_COUNT, column / BAND_COUNT);
+            let own = if first == second { f64::from(unknowns[first].doubt).powi(2) } else { 0.0 };
+            part(COMMON) * loading(&unknowns[first]) * loading(&unknowns[second]) + part(OWN) * own
+        });
+        let unit = |one: usize| (0..size).map(|index| f64::from(index == one)).collect::<Vec<_>>();
+        Self { precision: (0..size).map(|index| covariance.solve(&unit(index))).collect(), covariance }
+    }
+
+    pub fn draw(&self, random: &mut Rng) -> Vec<f64> {
+        let normal = |_| (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (std::f64::consts::TAU * random.f64()).cos();
+        self.covariance.correlate(&(0..self.precision.len()).map(normal).collect::<Vec<_>>())
+    }
+}

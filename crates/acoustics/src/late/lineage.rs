@@ -1,0 +1,50 @@
+//! Which flight came from which, and by what reflection: all that is needed to give traced paths another absorption.
+
+use panaural_signal::PerBand;
+
+use super::{Paths, Way};
+use crate::scene::Finish;
+
+/// Mirror reflections are sorted into this many angles, closer together toward grazing, where reflectance is steep.
+const ANGLES: usize = 31;
+/// The angles, and scattering.
+const KINDS: usize = ANGLES + 1;
+const FROM_SOURCE: u32 = u32::MAX;
+
+pub struct Lineage {
+    /// For each flight: the one before it, and the surface between them with the kind of reflection.
+    steps: Vec<[u32; 2]>,
+}
+
+impl Lineage {
+    pub fn of(paths: &Paths) -> Self {
+        let mut steps = Vec::with_capacity(paths.swarms.iter().map(Vec::len).sum());
+        for flights in &paths.swarms {
+            let first = steps.len() as u32;
+            steps.extend(flights.iter().map(|flight| {
+                let Some(cause) = flight.cause else { return [FROM_SOURCE, 0] };
+                let angle = ((cause.cosine.abs().sqrt() * ANGLES as f32) as usize).min(ANGLES - 1);
+                let kind = if cause.way == Way::Scattered { ANGLES } else { angle };
+                [first + cause.flight, cause.surface * KINDS as u32 + kind as u32]
+            }));
+        }
+        Self { steps }
+    }
+
+    /// What each flight's energy is multiplied by if the surfaces, `traced` with one absorption, have a `changed` one.
+    pub fn factors(&self, traced: &[Finish], changed: &[Finish], factors: &mut Vec<PerBand>) {
+        let share = |finish: &Finish, kind: usize| match kind {
+            ANGLES => finish.reflectance,
+            angle => finish.reflectance_at(((angle as f32 + 0.5) / ANGLES as f32).powi(2)),
+        };
+        let ratios_of =
+            |(traced, changed)| (0..KINDS).map(move |kind| share(changed, kind) / (share(traced, kind) + 1e-12));
+        let ratios: Vec<PerBand> = traced.iter().zip(changed).flat_map(ratios_of).collect();
+        factors.clear();
+        factors.reserve(self.steps.len());
+        for &[before, reflection] in &self.steps {
+            let factor = factors.get(before as usize).map(|&factor| factor * ratios[reflection as usize]);
+            factors.push(factor.unwrap_or(PerBand::splat(1.0)));
+        }
+    }
+}
