@@ -19,3 +19,15 @@ pub fn check_wav<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf
     ensure!(is_wav, "the result is a WAV file; give {} the ending .wav", output.display());
     Ok(())
 }
+
+/// For a table, a picture or a report. Asking for its ending keeps a mistyped command from writing over a recording.
+pub fn check_ending<'a>(
+    output: &Path,
+    ending: &str,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> anyhow::Result<()> {
+    check_free(output, inputs)?;
+    let fits = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(ending));
+    ensure!(fits, "the result is {}; give {} the ending .{ending}", ending.to_uppercase(), output.display());
+    Ok(())
+}

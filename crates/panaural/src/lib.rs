@@ -8,6 +8,7 @@ pub mod export;
 pub mod measuring;
 pub mod output;
 pub mod photos;
+pub mod plot;
 pub mod recognition;
 pub mod report;
 pub mod response;
@@ -26,6 +27,7 @@ pub use panaural_signal as signal;
 pub use panaural_soundscape as soundscape;
 pub use panaural_spatial as spatial;
 pub use panaural_staging as staging;
+pub use panaural_table as table;
 
 /// Hears of long work: the name of the stage, and the share of the whole job that is done, from 0 to 1.
 pub type Progress<'a> = &'a (dyn Fn(&str, f32) + Sync);

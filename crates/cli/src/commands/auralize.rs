@@ -54,10 +54,21 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum LayoutName {
+pub enum LayoutName {
     Ambix,
     Fuma,
+    #[value(alias = "binaural")]
     Channels,
+}
+
+impl LayoutName {
+    pub fn layout(self) -> Layout {
+        match self {
+            Self::Ambix => Layout::Ambisonic(Convention::AmbiX),
+            Self::Fuma => Layout::Ambisonic(Convention::FuMa),
+            Self::Channels => Layout::Channels,
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -129,11 +140,7 @@ fn through_response(args: &Args, response: &Path, dry: &Path, progress: Progress
     };
     let measured = Measured {
         response: Audio::read_response(response)?,
-        layout: args.response_layout.or(implied_layout).map(|name| match name {
-            LayoutName::Ambix => Layout::Ambisonic(Convention::AmbiX),
-            LayoutName::Fuma => Layout::Ambisonic(Convention::FuMa),
-            LayoutName::Channels => Layout::Channels,
-        }),
+        layout: args.response_layout.or(implied_layout).map(LayoutName::layout),
         microphone: (options.mic.is_some() || options.hrtf.is_some()).then_some(microphone),
         world_from_listener: args.options.world_from_listener(),
         rate: args.options.rate,

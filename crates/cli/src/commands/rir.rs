@@ -1,7 +1,7 @@
 use std::fmt::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
 use glam::{Quat, Vec3};
 use panaural::acoustics::{Directivity, HIGHEST_IMAGE_ORDER, Settings};
 use panaural::output::Draft;
@@ -9,23 +9,26 @@ use panaural::response::{Request, ResponseReport, respond};
 use panaural::room::RoomFile;
 use panaural::signal::{PerBand, SampleFormat};
 
-use super::microphone;
+use super::{grid, microphone};
 use crate::outputs::check_wav;
 use crate::point::parse_point;
 use crate::terminal::Terminal;
 
-/// Simulate a room's impulse response
+/// Simulate a room's impulse response, or those over a grid of listeners
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  panaural rir office.room -o office.wav\n  \
-    panaural rir hall.toml --source 2,3,1.6 --directivity talker --listener 9,4,1.2 --yaw 180 --mic foa -o seat.wav")]
+    panaural rir hall.toml --source 2,3,1.6 --directivity talker --listener 9,4,1.2 --yaw 180 --mic foa -o seat.wav\n  \
+    panaural rir office.room --source 1,1,1.5 --source 5,1,1.5 --grid 0.5 --grid-size 5x5 -o office_grid")]
 pub struct Args {
     /// A room's folder, its TOML file, or an OBJ, glTF, PLY or STL mesh
     room: PathBuf,
-    /// The WAV file to write, in 32-bit float
+    /// The WAV file to write, in 32-bit float; or with --grid, the folder
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]
     options: Options,
+    #[command(flatten)]
+    grid: grid::Options,
 }
 
 /// Who plays, who listens, and how the room is simulated.
@@ -34,7 +37,7 @@ pub struct Args {
 pub struct Options {
     /// Where the source is, in metres [default: the room's own, or a suggested one]
     #[arg(long, value_name = "X,Y,Z", value_parser = parse_point, allow_hyphen_values = true)]
-    pub source: Option<Vec3>,
+    pub source: Vec<Vec3>,
     /// Where the listener is, in metres [default: the room's own, or a suggested one]
     #[arg(long, value_name = "X,Y,Z", value_parser = parse_point, allow_hyphen_values = true)]
     pub listener: Option<Vec3>,
@@ -73,10 +76,15 @@ pub struct Options {
 impl Options {
     /// `default_microphone` is used where `--mic` is not given.
     pub fn request(&self, default_microphone: &str) -> anyhow::Result<Request> {
+        ensure!(self.source.len() <= 1, "give one --source; several are for `rir --grid`");
+        self.with_any_sources(default_microphone)
+    }
+
+    fn with_any_sources(&self, default_microphone: &str) -> anyhow::Result<Request> {
         Ok(Request {
-            source: self.source,
+            source: self.source.first().copied(),
             listener: self.listener,
-            directivity: self.directivity()?,
+            directivity: directivity(&self.directivity)?,
             source_facing: self.source_yaw.map(|yaw| turned(yaw, self.source_pitch.unwrap_or(0.0)) * Vec3::X),
             world_from_listener: self.world_from_listener(),
             microphone: self.microphone.microphone(default_microphone)?,
@@ -93,17 +101,17 @@ impl Options {
     pub fn inputs(&self) -> Vec<PathBuf> {
         self.microphone.inputs().map(Path::to_owned).chain([self.directivity.clone()]).collect()
     }
+}
 
-    fn directivity(&self) -> anyhow::Result<Directivity> {
-        match self.directivity.to_str().and_then(Directivity::named) {
-            Some(directivity) => Ok(directivity),
-            None if self.directivity.exists() => Ok(Directivity::load(&self.directivity)?),
-            None => bail!(
-                "the directivity `{}` is neither a file nor one of {}",
-                self.directivity.display(),
-                Directivity::names().collect::<Vec<_>>().join(", ")
-            ),
-        }
+pub fn directivity(name_or_file: &Path) -> anyhow::Result<Directivity> {
+    match name_or_file.to_str().and_then(Directivity::named) {
+        Some(directivity) => Ok(directivity),
+        None if name_or_file.exists() => Ok(Directivity::load(name_or_file)?),
+        None => bail!(
+            "the directivity `{}` is neither a file nor one of {}",
+            name_or_file.display(),
+            Directivity::names().collect::<Vec<_>>().join(", ")
+        ),
     }
 }
 
@@ -117,6 +125,15 @@ fn parse_angle(text: &str) -> Result<f32, &'static str> {
 
 pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
     let file = RoomFile::open(&args.room)?;
+    if args.grid.grid.is_some() {
+        return args.grid.run(
+            file,
+            &args.options.source,
+            &args.options.with_any_sources("omni")?,
+            &args.output,
+            terminal,
+        );
+    }
     file.warnings.iter().for_each(|warning| terminal.warn(warning));
     let request = args.options.request("omni")?;
     check_wav(&args.output, file.inputs.iter().chain(&args.options.inputs()))?;

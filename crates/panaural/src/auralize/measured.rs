@@ -127,7 +127,7 @@ impl Measured {
 }
 
 /// WAV files do not say what their channels are. Returns the likeliest layout, and a warning unless it is plain.
-fn recognise(response: &Audio) -> (Layout, Option<String>) {
+pub(crate) fn recognise(response: &Audio) -> (Layout, Option<String>) {
     let count = response.channel_count();
     if Format::with_channels(count, Convention::AmbiX).is_err() {
         return (Layout::Channels, None);

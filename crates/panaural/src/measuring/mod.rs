@@ -1,1 +1,60 @@
-//! Measured rooms: calibration, grids of responses and comparisons.
+//! Measuring a room, and making its model agree with it.
+//!
+//! | job | module |
+//! | --- | --- |
+//! | where to put the loudspeaker and the microphone | [`positions`] |
+//! | from the recording of a sweep to a response | [`sweeping`] |
+//! | a response's parameters | [`analysis`] |
+//! | fitting materials to [`Measurements`] | [`calibration`] |
+//! | a room against measurements or another room | [`comparison`], [`ablation`] |
+//! | responses and maps over the floor | [`grid`] |
+
+pub mod ablation;
+pub mod analysis;
+pub mod calibration;
+pub mod comparison;
+pub mod grid;
+mod measurements;
+mod parameter;
+pub mod positions;
+pub mod sweeping;
+
+use std::path::Path;
+
+use panaural_acoustics::{Settings, SimulationError, Simulator};
+use panaural_room::{Material, Room, Surface};
+
+pub use self::measurements::{Measurement, Measurements, MeasurementsError};
+pub use self::parameter::{Parameter, Values};
+use crate::output::{Draft, OutputError};
+
+/// The same room with the absorption that the simulator finds for its asked T30, so that surfaces can be changed one
+/// by one.
+fn settled(room: &Room) -> Result<Room, SimulationError> {
+    let mut settled = Room { t30_s: None, ..room.clone() };
+    if room.t30_s.is_some() {
+        let simulator = Simulator::new(room, Settings::default())?;
+        for (Surface { material, .. }, absorption) in settled.surfaces.iter_mut().zip(simulator.absorption()) {
+            *material = Material::new(&material.name, absorption, material.scattering);
+        }
+    }
+    Ok(settled)
+}
+
+/// Writes a report, a table or a picture, whole or not at all.
+pub fn write_text(path: &Path, text: &str) -> Result<(), OutputError> {
+    let draft = Draft::new(path)?;
+    std::fs::write(draft.path(), text).map_err(|source| OutputError { path: path.to_owned(), source })?;
+    draft.finish()
+}
+
+/// Of the values that can be had.
+fn mean(values: impl IntoIterator<Item = Option<f64>>) -> Option<f64> {
+    let (count, sum) = values.into_iter().flatten().fold((0, 0.0), |(count, sum), value| (count + 1, sum + value));
+    (count > 0).then(|| sum / f64::from(count))
+}
+
+/// As an axis shows it: 500, 1k, 1.25k.
+fn short_hz(nominal_hz: u32) -> String {
+    if nominal_hz < 1000 { nominal_hz.to_string() } else { format!("{}k", f64::from(nominal_hz) / 1000.0) }
+}

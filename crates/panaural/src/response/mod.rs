@@ -1,6 +1,7 @@
 //! From a room to its impulse response.
 
 mod asked;
+mod many;
 
 use glam::{Quat, Vec3};
 use panaural_acoustics::{Directivity, LONGEST_RESPONSE_S, Settings, SimulationError, Simulator, Source, decay};
@@ -10,6 +11,7 @@ use panaural_signal::{Audio, Band, PerBand};
 use panaural_spatial::{Microphone, RATES, Renderer, SoundField};
 use serde::Serialize;
 
+pub use self::many::{Hearing, hear_each};
 use crate::Progress;
 
 /// A smaller leak changes no decay audibly.
@@ -145,19 +147,7 @@ fn warnings(report: &ResponseReport, is_silent: bool) -> Vec<String> {
     if is_silent {
         warnings.push("no sound reaches the listener: the response is silent".into());
     }
-    if report.leak >= NOTABLE_LEAK {
-        warnings.push(format!(
-            "{:.1} % of the sound leaks out through holes in the mesh, which shortens the decay; close them unless \
-             they are real openings",
-            100.0 * report.leak
-        ));
-    }
-    if report.cut_short {
-        warnings.push(format!(
-            "the room still rings after {LONGEST_RESPONSE_S} s, the longest response, and is cut off there; give its \
-             surfaces more absorption"
-        ));
-    }
+    warnings.extend(loss_warnings(report.leak, report.cut_short));
     let misses = report.asked_t30_s.unwrap_or_default().zip_with(report.t30_s, asked::relative_miss);
     let missed = Band::ALL.into_iter().filter(|&band| misses[band] > asked::TOLERANCE);
     let missed: Vec<String> = missed.map(|band| band.nominal_hz().to_string()).collect();
@@ -168,6 +158,24 @@ fn warnings(report: &ResponseReport, is_silent: bool) -> Vec<String> {
              short or so far below the next band's",
             100.0 * misses.max(),
             missed.join(", ")
+        ));
+    }
+    warnings
+}
+
+fn loss_warnings(leak: f32, is_cut_short: bool) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if leak >= NOTABLE_LEAK {
+        warnings.push(format!(
+            "{:.1} % of the sound leaks out through holes in the mesh, which shortens the decay; close them unless \
+             they are real openings",
+            100.0 * leak
+        ));
+    }
+    if is_cut_short {
+        warnings.push(format!(
+            "the room still rings after {LONGEST_RESPONSE_S} s, the longest response, and is cut off there; give its \
+             surfaces more absorption"
         ));
     }
     warnings

@@ -1,0 +1,33 @@
+//! The options that give the STI its levels.
+
+use panaural::signal::analysis::SpeechLevels;
+
+/// Normal speech at about a metre.
+const USUAL_SPEECH_DBA: f64 = 60.0;
+
+#[derive(clap::Args)]
+#[group(id = "speech")]
+pub struct Options {
+    /// For the STI, speech at the listener: its A-weighted level, or seven octave levels from 125 Hz [default: 60 if
+    /// --noise-db is given; without either, reverberation alone counts]
+    #[arg(long, value_name = "DB[,DB...]", value_parser = |text: &str| levels(text, SpeechLevels::speech_at))]
+    speech_db: Option<[f64; 7]>,
+    /// For the STI, noise at the listener: the A-weighted level of ventilation noise, or seven octave levels
+    #[arg(long, value_name = "DB[,DB...]", value_parser = |text: &str| levels(text, SpeechLevels::noise_at))]
+    noise_db: Option<[f64; 7]>,
+}
+
+impl Options {
+    pub fn levels(&self) -> Option<SpeechLevels> {
+        let speech_db = self.speech_db.or(self.noise_db.map(|_| SpeechLevels::speech_at(USUAL_SPEECH_DBA)))?;
+        Some(SpeechLevels { speech_db, noise_db: self.noise_db })
+    }
+}
+
+fn levels(text: &str, spectrum_at: fn(f64) -> [f64; 7]) -> Result<[f64; 7], &'static str> {
+    let level = |part: &str| part.trim().parse().ok().filter(|level_db| (-20.0..=140.0).contains(level_db));
+    let by_octave =
+        |levels: Vec<f64>| if let [only] = levels[..] { Some(spectrum_at(only)) } else { levels.try_into().ok() };
+    let levels = text.split(',').map(level).collect::<Option<Vec<f64>>>().and_then(by_octave);
+    levels.ok_or("give one sound pressure level up to 140 dB, or seven for the octaves from 125 Hz to 8 kHz")
+}

@@ -1,0 +1,227 @@
+//! The whole way from a sweep to a calibrated room and its report.
+
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use panaural::room::Room;
+use panaural::signal::{Audio, Band, SampleFormat, convolve};
+use serde_json::Value;
+use tempfile::TempDir;
+
+const GUESS: &str = "[geometry]\nshoebox = [6, 4, 3]\n[surfaces]\n'*' = 'plasterboard'\nfloor = 'carpet'\n\
+    ceiling = { absorption = 0.2, scattering = 0.4 }\n[positions]\ndesk = [1, 1, 1.2]\n\
+    [[boxes]]\nname = '<b>sofa'\nclass = 'sofa'\ncentre = [4.9, 0.5, 0.4]\nsize = [2, 0.9, 0.8]\n";
+const POSITIONS: &str = "source_x,source_y,source_z,listener_x,listener_y,listener_z";
+
+/// A folder with a room as it was guessed, and as it is.
+struct Desk(TempDir);
+
+impl Desk {
+    fn new() -> Self {
+        let desk = Self(tempfile::tempdir().unwrap());
+        desk.write("guess.toml", GUESS);
+        desk.write("true.toml", &GUESS.replace("absorption = 0.2", "absorption = 0.6"));
+        desk
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn run(&self, line: &str) -> Output {
+        Command::new(env!("CARGO_BIN_EXE_panaural")).current_dir(&self.0).args(line.split(' ')).output().unwrap()
+    }
+
+    fn json(&self, line: &str) -> Value {
+        let output = self.run(&format!("{line} --json"));
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+
+    fn refusal(&self, line: &str) -> String {
+        let files = || std::fs::read_dir(&self.0).unwrap().count();
+        let (before, output) = (files(), self.run(line));
+        assert_eq!((output.status.code(), files()), (Some(1), before), "{line}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+
+    fn with_times(self, t30_s: f32) -> Self {
+        let rows = [250, 500, 1000, 2000].map(|hz| format!("1.2,1.1,1.5,4.3,2.9,1.2,{hz},{t30_s}\n"));
+        self.write("times.csv", &format!("{POSITIONS},band_hz,t30_s\n{}", rows.concat()));
+        self
+    }
+}
+
+fn error_jnd(report: &Value, condition: usize, key: &str) -> f64 {
+    report["conditions"][condition]["error_jnd"][key]["mean"].as_f64().unwrap()
+}
+
+#[test]
+fn a_sweep_at_a_suggested_pair_calibrates_the_room_for_other_positions() {
+    let desk = Desk::new();
+    let plan = desk.json("sweep -o sweep.wav --rate 24000 --duration 2 --silence 1 --room guess.toml --sources 1 --listeners 1 --table m.csv");
+    assert_eq!(plan["meets_standard"], true);
+    let point = |key: &str| plan[key][0].to_string().replace(['[', ']'], "");
+    desk.json(&format!(
+        "rir true.toml --source {} --listener {} --rate 24000 -o true.wav",
+        point("sources"),
+        point("listeners")
+    ));
+    let [sweep, response] = ["sweep.wav", "true.wav"].map(|name| Audio::read(desk.path(name)).unwrap());
+    let mut take = Audio::mono(24_000, convolve(sweep.channel(0), response.channel(0))).resampled(32_000);
+    take.scale(0.5 / take.peak());
+    take.write_wav(desk.path("take.wav"), SampleFormat::Int16).unwrap();
+    let found = desk.json("deconvolve take.wav --sweep sweep.wav -o S1_M1.wav");
+    assert!(found["drift_ppm"].as_f64().unwrap().abs() < 1.0 && found["warnings"] == Value::Array(vec![]), "{found}");
+
+    let fit = desk.json("calibrate guess.toml --measurements m.csv -o tuned.room");
+    assert!(error_jnd(&fit, 0, "t30_s") > 3.0 && error_jnd(&fit, 1, "t30_s") < 0.7, "{}", fit["conditions"]);
+    let elsewhere = desk.json("compare true.toml tuned.room");
+    assert!(
+        error_jnd(&elsewhere, 0, "t30_s") < 1.0 && error_jnd(&elsewhere, 0, "c80_db") < 1.2,
+        "{}",
+        elsewhere["conditions"]
+    );
+
+    desk.json("calibrate guess.toml --recording S1_M1.wav -o blind.toml");
+    assert!(error_jnd(&desk.json("compare true.toml blind.toml"), 0, "t30_s") < 1.4);
+    assert!(desk.refusal("sweep --room guess.toml --table m.csv").contains("--force"));
+}
+
+#[test]
+fn limits_hold_and_a_decay_beyond_them_is_told() {
+    let desk = Desk::new().with_times(0.25);
+    let fit = desk.json(
+        "calibrate guess.toml --measurements times.csv --limit *=20% --limit ceiling=0.1..0.3 --fix carpet -o out",
+    );
+    let [before, after] = ["guess.toml", "out"].map(|name| Room::load(desk.path(name)).unwrap());
+    let absorption = |room: &Room, name: &str| room.surface(name).unwrap().material.absorption[Band::Hz1000];
+    assert_eq!(after.surface("floor"), before.surface("floor"));
+    assert_eq!(absorption(&after, "ceiling"), 0.3);
+    assert!((absorption(&after, "west") / absorption(&before, "west") - 1.2).abs() < 0.01);
+    assert!(fit["warnings"][0].as_str().unwrap().contains("stays too long"), "{}", fit["warnings"]);
+    assert!(desk.refusal("calibrate guess.toml --measurements times.csv --fix celing -o other").contains("ceiling"));
+}
+
+#[test]
+fn the_new_room_is_whole_wherever_it_goes_and_replaces_no_input() {
+    let desk = Desk::new().with_times(0.7);
+    desk.write("view.jpg", "a photo");
+    desk.write("asked.toml", &format!("t30_s = 0.4\n{GUESS}[camera]\nposition = [3, 2, 1.5]\nphoto = 'view.jpg'\n"));
+    desk.json("calibrate asked.toml --measurements times.csv -o far/tuned.toml");
+    let room = Room::load(desk.path("far/tuned.toml")).unwrap();
+    assert_eq!(desk.read(&format!("far/{}", room.camera.unwrap().photo.unwrap().display())), "a photo");
+    assert!(room.t30_s.is_none() && room.positions.contains_key("desk"));
+    assert!(desk.read("far/tuned.toml").starts_with("# Calibrated to"));
+    assert!(error_jnd(&desk.json("compare far/tuned.toml --measurements times.csv"), 0, "t30_s") < 0.7);
+
+    assert!(desk.refusal("calibrate asked.toml --measurements times.csv -o far/tuned.toml").contains("--force"));
+    assert!(
+        desk.refusal("calibrate asked.toml --measurements times.csv -o asked.toml --force").contains("is an input")
+    );
+    assert!(
+        desk.refusal("calibrate asked.toml --measurements times.csv -o far --force").contains("not a room's folder")
+    );
+}
+
+#[test]
+fn measurements_that_cannot_be_used_are_refused_with_the_reason() {
+    let desk = Desk::new();
+    let hum = (0..48_000).map(|frame| 0.3 * (0.1 * frame as f32).sin()).collect();
+    Audio::mono(16_000, hum).write_wav(desk.path("hum.wav"), SampleFormat::Int16).unwrap();
+    desk.write("hum.csv", &format!("file,{POSITIONS}\nhum.wav,1,1,1,3,3,1"));
+    desk.write("far.csv", &format!("{POSITIONS},t30_500\n1,1,1,30,3,1,0.5"));
+    for (input, expected) in [
+        ("--recording hum.wav", "no usable decay"),
+        ("--measurements hum.csv", "line 2: hum.wav has no usable decay"),
+        ("--measurements far.csv", "outside the room"),
+        ("--measurements hum.wav", "not text"),
+    ] {
+        let refusal = desk.refusal(&format!("calibrate guess.toml {input} -o out"));
+        assert!(refusal.contains(expected), "{refusal}");
+    }
+    assert_eq!(desk.read("guess.toml"), GUESS);
+}
+
+#[test]
+fn the_report_has_the_ablations_and_keeps_names_as_text() {
+    let desk = Desk::new().with_times(0.5);
+    let report = desk.json("compare guess.toml --measurements times.csv --ablations -o report.html");
+    let conditions = report["conditions"].as_array().unwrap();
+    assert!(conditions.iter().map(|each| &each["name"]).eq([
+        "guess.toml",
+        "empty",
+        "cuboids",
+        "wrong materials",
+        "Table 1"
+    ]));
+    let rt60_s: Vec<f64> = conditions.iter().map(|each| each["paper"]["rt60"]["model_s"].as_f64().unwrap()).collect();
+    // The sofa is a cuboid already, and absorbs.
+    assert!((rt60_s[2] / rt60_s[0] - 1.0).abs() < 0.04 && rt60_s[1].min(rt60_s[3]) > 1.05 * rt60_s[0], "{rt60_s:?}");
+    let page = desk.read("report.html");
+    assert!(
+        page.contains("&lt;b&gt;sofa")
+            && !["<b>sofa", "<script", "src=", "href="].iter().any(|word| page.contains(word))
+    );
+}
+
+#[test]
+fn a_grid_holds_the_responses_of_rir_and_its_table_reads_back() {
+    let desk = Desk::new();
+    let line = "rir guess.toml --source 1,1,1.5 --source 5,3,1.5 --grid 0.5 --grid-size 3x2 --map c80@1000,lf -o grid";
+    let grid = desk.json(line);
+    assert_eq!(
+        (grid["points"].as_array().unwrap().len(), &grid["listeners"][0]),
+        (12, &serde_json::json!([2.5, 1.75, 1.2]))
+    );
+    desk.json("rir guess.toml --source 5,3,1.5 --listener 2.5,1.75,1.2 -o one.wav");
+    let [one, of_grid] = ["one.wav", "grid/s2_l1.wav"].map(|name| Audio::read(desk.path(name)).unwrap());
+    assert!(one.channel(0).iter().zip(of_grid.channel(0)).all(|(a, b)| (a - b).abs() < 1e-3));
+    let c80_db = format!(">{:.1}<", grid["points"][6]["c80_db"][4].as_f64().unwrap());
+    assert!(desk.read("grid/s2_map_c80_db_1000.svg").contains(&c80_db));
+    assert!((0.05..0.5).contains(&grid["points"][0]["lateral_fraction"][4].as_f64().unwrap()));
+
+    let back = desk.json("compare guess.toml --measurements grid/responses.csv");
+    assert!(
+        error_jnd(&back, 0, "t30_s") < 0.1 && error_jnd(&back, 0, "strength_db") < 0.1,
+        "{}",
+        back["conditions"][0]["error_jnd"]
+    );
+    assert_eq!(back["warnings"], Value::Array(vec![]));
+
+    assert!(desk.refusal(line).contains("--force"));
+    assert!(desk.refusal("rir guess.toml --grid 0.01 -o fine").contains("widen its spacing"));
+    desk.write("grid/notes.txt", "mine");
+    desk.json("rir guess.toml --grid 2 --no-audio -o grid --force");
+    assert!(!desk.path("grid/s2_l1.wav").exists() && desk.read("grid/notes.txt") == "mine");
+}
+
+#[test]
+fn many_responses_of_any_microphone_are_analyzed_into_one_table() {
+    let desk = Desk::new();
+    for (name, flags) in [("=a", "foa"), ("b", "foa --fuma --yaw 70"), ("c", "binaural")] {
+        desk.json(&format!("rir guess.toml --rate 24000 -o {name}.wav --mic {flags}"));
+    }
+    let all =
+        desk.json("analyze =a.wav b.wav c.wav --channel 1 --unit-gain --noise-db 50 --csv all.csv --plot all.svg");
+    let at_1000_hz = |values: &Value| values[4].as_f64().unwrap();
+    let [ambix, fuma] = [0, 1].map(|file| at_1000_hz(&all[file]["spatial"]["lateral_fraction"]));
+    assert!(ambix > 0.05 && (ambix - fuma).abs() < 0.03, "{ambix}, {fuma}");
+    assert!(at_1000_hz(&all[2]["spatial"]["iacc_late"]) < 0.6);
+    let strength_db = [0, 1].map(|file| at_1000_hz(&all[file]["channels"][0]["strength_db"]));
+    assert!(strength_db[0] > 14.0 && (strength_db[0] - strength_db[1]).abs() < 0.1, "{strength_db:?}");
+    assert_eq!((desk.read("all.csv").lines().count(), desk.read("all.csv").contains("\n'=a.wav,1,63,")), (28, true));
+
+    let quiet = desk.json("analyze =a.wav --thirds --reference =a.wav --reference-distance 1");
+    assert!(quiet["channels"][0]["sti"].as_f64() > all[0]["channels"][0]["sti"].as_f64().map(|sti| sti + 0.03));
+    assert!((quiet["channels"][0]["strength_db"][13].as_f64().unwrap() - 20.0).abs() < 0.1);
+    assert!(desk.refusal("analyze --csv b.wav c.wav").contains("ending .csv"));
+}

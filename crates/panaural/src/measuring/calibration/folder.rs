@@ -1,0 +1,140 @@
+//! Writing a calibrated room, with everything that it needs beside it.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use panaural_room::{ROOM_FILE_NAME, RoomFile};
+
+use super::Calibration;
+use crate::output::{Draft, OutputError};
+use crate::scanning::{DEPTH_PICTURE, OVERLAY_PICTURE, PLAN_PICTURE};
+
+const MESH: &str = "room.obj";
+const REPORT: &str = "calibration.html";
+
+#[derive(Debug, thiserror::Error)]
+pub enum SaveError {
+    #[error("{} exists already, and may have been edited; choose another name, or replace it with --force", .0.display())]
+    Exists(PathBuf),
+    #[error("{} exists and is not a room's folder; choose another name", .0.display())]
+    NotRoom(PathBuf),
+    #[error("{} is an input, and the calibrated room would replace it; choose another name", .0.display())]
+    IsInput(PathBuf),
+    #[error(transparent)]
+    Output(#[from] OutputError),
+}
+
+/// Where a calibrated room goes: into a folder or, if its name ends in `.toml`, into that file, with the others beside
+/// it under its name.
+pub struct RoomDestination {
+    draft: Draft,
+    folder: PathBuf,
+    room_file: String,
+    prefix: String,
+    /// The camera's photo and depth, and a scan's pictures: where each is, and its new name.
+    camera_files: [Option<(PathBuf, String)>; 2],
+    pictures: Vec<(PathBuf, String)>,
+}
+
+impl RoomDestination {
+    /// Refuses before the long work what would be refused after it. `inputs` are those beside the original's own.
+    pub fn claim(
+        destination: &Path,
+        replace: bool,
+        original: &RoomFile,
+        inputs: &[PathBuf],
+    ) -> Result<Self, SaveError> {
+        let text = |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
+        let is_file = text(destination.extension()).eq_ignore_ascii_case("toml") && !destination.is_dir();
+        let (folder, room_file, prefix) = match is_file {
+            true => {
+                (destination.with_file_name(""), text(destination.file_name()), text(destination.file_stem()) + ".")
+            }
+            false => (destination.to_owned(), ROOM_FILE_NAME.to_owned(), String::new()),
+        };
+        let old_folder = original.inputs[0].with_file_name("");
+        let camera = original.room.camera.as_ref();
+        let camera_files = [
+            ("photo", camera.and_then(|camera| camera.photo.as_ref())),
+            ("depth", camera.and_then(|camera| camera.depth.as_ref())),
+        ];
+        let camera_files = camera_files.map(|(stem, path)| {
+            let path = Some(old_folder.join(path?)).filter(|path| path.is_file())?;
+            let name = format!("{prefix}{stem}.{}", text(path.extension()));
+            Some((path, name))
+        });
+        let pictures = [PLAN_PICTURE, DEPTH_PICTURE, OVERLAY_PICTURE]
+            .map(|name| (old_folder.join(name), format!("{prefix}{name}")));
+        let pictures = pictures.into_iter().filter(|(path, _)| camera.is_some() && path.is_file()).collect();
+        let claimed = Self { draft: Draft::new(destination)?, folder, room_file, prefix, camera_files, pictures };
+
+        let read = original.inputs.iter().chain(inputs).chain(claimed.copies().map(|(path, _)| path));
+        let read: Vec<PathBuf> = read.filter_map(|path| path.canonicalize().ok()).collect();
+        let existing: Vec<PathBuf> =
+            claimed.names().map(|name| claimed.folder.join(name)).filter(|path| path.exists()).collect();
+        let is_foreign = !is_file && destination.exists() && !destination.join(ROOM_FILE_NAME).exists();
+        if let Some(input) =
+            existing.iter().rev().find(|path| path.canonicalize().is_ok_and(|path| read.contains(&path)))
+        {
+            Err(SaveError::IsInput(input.clone()))
+        } else if is_foreign && !fs::read_dir(destination).is_ok_and(|mut entries| entries.next().is_none()) {
+            Err(SaveError::NotRoom(destination.to_owned()))
+        } else {
+            existing
+                .last()
+                .filter(|_| !replace)
+                .map_or(Ok(()), |path| Err(SaveError::Exists(path.clone())))
+                .map(|()| claimed)
+        }
+    }
+
+    /// Where the HTML report will be.
+    pub fn report(&self) -> PathBuf {
+        self.folder.join(self.named(REPORT))
+    }
+
+    pub fn write(self, calibration: &Calibration) -> Result<(), SaveError> {
+        let failed = |source| OutputError { path: self.folder.join(&self.room_file), source };
+        self.write_draft(calibration).map_err(failed)?;
+        if self.prefix.is_empty() && !self.folder.exists() {
+            return Ok(self.draft.finish()?);
+        }
+        Ok(self
+            .names()
+            .try_for_each(|name| fs::rename(self.draft.path().join(&name), self.folder.join(&name)))
+            .map_err(failed)?)
+    }
+
+    fn named(&self, name: &str) -> String {
+        format!("{}{name}", self.prefix)
+    }
+
+    fn copies(&self) -> impl Iterator<Item = &(PathBuf, String)> {
+        self.camera_files.iter().flatten().chain(&self.pictures)
+    }
+
+    /// The room file comes last, so that it never names what is not there yet.
+    fn names(&self) -> impl Iterator<Item = String> {
+        self.copies().map(|(_, name)| name.clone()).chain([
+            self.named(REPORT),
+            self.named(MESH),
+            self.room_file.clone(),
+        ])
+    }
+
+    fn write_draft(&self, calibration: &Calibration) -> io::Result<()> {
+        let (draft, mut room) = (self.draft.path(), calibration.room.clone());
+        if let Some(camera) = &mut room.camera {
+            [camera.photo, camera.depth] =
+                self.camera_files.each_ref().map(|file| file.as_ref().map(|(_, name)| name.into()));
+        }
+        room.save(draft).map_err(io::Error::other)?;
+        let quoted = |name: &str| serde_json::Value::from(name).to_string();
+        let saved =
+            fs::read_to_string(draft.join(ROOM_FILE_NAME))?.replacen(&quoted(MESH), &quoted(&self.named(MESH)), 1);
+        fs::write(draft.join(&self.room_file), format!("{}\n{saved}", calibration.note(&self.named(REPORT))))?;
+        fs::rename(draft.join(MESH), draft.join(self.named(MESH)))?;
+        fs::write(draft.join(self.named(REPORT)), calibration.html())?;
+        self.copies().try_for_each(|(path, name)| fs::copy(path, draft.join(name)).map(drop))
+    }
+}

@@ -1,0 +1,168 @@
+//! A room from above, with positions, and with a value at each point of a grid.
+
+use std::fmt::Write;
+
+use glam::{Vec2, Vec3};
+use maud::{Markup, html};
+use panaural_room::{Room, Triangle};
+
+use super::{COLOURS, INK, path, picture, printable, px, ramp, ticks};
+
+/// The size of the room's longer side.
+const ROOM_PX: f64 = 620.0;
+const MARGIN_PX: f64 = 52.0;
+const SCALE_PX: f64 = 80.0;
+/// A cell this wide has room for its value.
+const LABELLED_CELL_PX: f64 = 32.0;
+/// Furniture of more triangles than this is shown only where the plan cuts it.
+const MOST_FILLED: usize = 20_000;
+
+pub struct Mark {
+    pub position: Vec3,
+    pub label: String,
+    pub is_source: bool,
+}
+
+pub struct Heat {
+    pub cells: Vec<(Vec3, Option<f64>)>,
+    pub spacing_m: f32,
+    /// The values at the two ends of the colour scale.
+    pub range: [f64; 2],
+    pub decimals: usize,
+}
+
+pub struct Plan<'a> {
+    pub title: String,
+    pub room: &'a Room,
+    pub marks: Vec<Mark>,
+    pub heat: Option<Heat>,
+}
+
+impl Plan<'_> {
+    /// The room is cut at the mean height of what is shown in it.
+    pub fn svg(&self) -> Markup {
+        let bounds = self.room.mesh.bounds();
+        let per_m = ROOM_PX / f64::from(bounds.size().truncate().max_element());
+        let place = |point: Vec2| {
+            [point.x - bounds.min.x, bounds.max.y - point.y].map(|metres| px(MARGIN_PX + per_m * f64::from(metres)))
+        };
+        let [right, bottom] = place(Vec2::new(bounds.max.x, bounds.min.y));
+        let within = |low: f32, high: f32| {
+            let all = ticks(low.into(), high.into(), f64::from(high - low) * per_m / 70.0);
+            all.into_iter().filter(move |(at, _)| (low - 1e-3..=high + 1e-3).contains(&(*at as f32)))
+        };
+        let content = html! {
+            text x=(MARGIN_PX) y="26" font-size="14" font-weight="bold" { (printable(&self.title)) }
+            @for (at, label) in within(bounds.min.x, bounds.max.x) {
+                @let [x, _] = place(Vec2::splat(at as f32));
+                line x1=(x) x2=(x) y1=(MARGIN_PX) y2=(px(bottom + 8.0)) stroke="#e8e8e8" {}
+                text x=(x) y=(px(bottom + 22.0)) text-anchor="middle" fill="#555" { (label) }
+            }
+            @for (at, label) in within(bounds.min.y, bounds.max.y) {
+                @let [_, y] = place(Vec2::splat(at as f32));
+                line x1=(MARGIN_PX - 8.0) x2=(right) y1=(y) y2=(y) stroke="#e8e8e8" {}
+                text x=(MARGIN_PX - 12.0) y=(px(y + 4.0)) text-anchor="end" fill="#555" { (label) }
+            }
+            text x=(px(MARGIN_PX.midpoint(right))) y=(px(bottom + 40.0)) text-anchor="middle" fill="#555" { "x (m)" }
+            text transform={ "translate(14 " (px(MARGIN_PX.midpoint(bottom))) ") rotate(-90)" } text-anchor="middle" fill="#555" { "y (m)" }
+            path d=(self.furniture(&place)) fill="#d9d9d9" {}
+            @if let Some(heat) = &self.heat { (heat.cells(&place, per_m)) (heat.scale(right + 24.0, bottom)) }
+            path d=(self.section(&place)) stroke=(INK) stroke-width="2" stroke-linecap="round" fill="none" {}
+            @for mark in &self.marks { (mark.drawn(place(mark.position.truncate()))) }
+        };
+        let width = right + MARGIN_PX + if self.heat.is_some() { SCALE_PX } else { 0.0 };
+        let title_width = 2.0 * MARGIN_PX + 8.0 * self.title.chars().count() as f64;
+        picture(&self.title, [width.max(title_width), (bottom + MARGIN_PX).max(2.0 * MARGIN_PX + 160.0)], content)
+    }
+
+    fn furniture(&self, place: &dyn Fn(Vec2) -> [f64; 2]) -> String {
+        let Room { mesh, surfaces, .. } = self.room;
+        let is_furniture =
+            |triangle: &&Triangle| surfaces[triangle.surface as usize].class.is_some_and(|class| !class.is_shell());
+        let seen: Vec<_> =
+            mesh.triangles.iter().filter(is_furniture).filter(|t| mesh.area_vector(t).z.abs() > 1e-6).collect();
+        let outline = |triangle: &&Triangle| {
+            let mut corners = mesh.corners(triangle).map(|corner| place(corner.truncate()));
+            // Triangles that wind against each other would cancel where they overlap.
+            if mesh.area_vector(triangle).z < 0.0 {
+                corners.reverse();
+            }
+            format!("M{}Z", path(corners))
+        };
+        seen.iter().filter(|_| seen.len() <= MOST_FILLED).map(outline).collect()
+    }
+
+    fn section(&self, place: &dyn Fn(Vec2) -> [f64; 2]) -> String {
+        let cells = self.heat.iter().flat_map(|heat| &heat.cells).map(|(position, _)| position.z);
+        let heights: Vec<f32> = cells.chain(self.marks.iter().map(|mark| mark.position.z)).collect();
+        let mesh = &self.room.mesh;
+        let height = if heights.is_empty() {
+            mesh.bounds().centre().z
+        } else {
+            heights.iter().sum::<f32>() / heights.len() as f32
+        };
+        let mut lines = String::new();
+        for triangle in &mesh.triangles {
+            let [a, b, c] = mesh.corners(triangle);
+            let crossing = |(from, to): (Vec3, Vec3)| {
+                ((from.z < height) != (to.z < height))
+                    .then(|| place(from.lerp(to, (height - from.z) / (to.z - from.z)).truncate()))
+            };
+            let ends: Vec<[f64; 2]> = [(a, b), (b, c), (c, a)].into_iter().filter_map(crossing).collect();
+            if !ends.is_empty() {
+                let _ = write!(lines, "M{}", path(ends));
+            }
+        }
+        lines
+    }
+}
+
+impl Heat {
+    fn cells(&self, place: &dyn Fn(Vec2) -> [f64; 2], per_m: f64) -> Markup {
+        let side = f64::from(self.spacing_m) * per_m;
+        let share = |value: f64| (value - self.range[0]) / (self.range[1] - self.range[0]);
+        let label = |value: Option<f64>| {
+            value.map_or("–".into(), |value| format!("{value:.*}", self.decimals).replace('-', "−"))
+        };
+        html! {
+            @for &(position, value) in &self.cells {
+                @let [x, y] = place(position.truncate());
+                rect x=(px(x - side / 2.0)) y=(px(y - side / 2.0)) width=(px(side + 0.4)) height=(px(side + 0.4))
+                    fill=(value.map_or("#f2f2f2".into(), |value| ramp(share(value)))) {
+                    title { (label(value)) " at " (position.x) ", " (position.y) ", " (position.z) }
+                }
+                @if side >= LABELLED_CELL_PX {
+                    @let is_dark = value.is_some_and(|value| share(value) < 0.55);
+                    text x=(x) y=(px(y + 4.0)) text-anchor="middle" font-size="11" fill=(if is_dark { "white" } else { INK }) { (label(value)) }
+                }
+            }
+        }
+    }
+
+    fn scale(&self, x: f64, bottom: f64) -> Markup {
+        const STEPS: u32 = 48;
+        let ([low, high], height) = (self.range, (bottom - MARGIN_PX).clamp(160.0, 300.0));
+        let y_of = |share: f64| px(MARGIN_PX + height * (1.0 - share));
+        html! {
+            @for share in (1..=STEPS).map(|step| f64::from(step) / f64::from(STEPS)) {
+                rect x=(px(x)) y=(y_of(share)) width="16" height=(px(height / f64::from(STEPS) + 0.6)) fill=(ramp(share)) {}
+            }
+            @for (value, label) in ticks(low, high, 5.0).into_iter().filter(|(value, _)| (low..=high).contains(value)) {
+                text x=(px(x + 22.0)) y=(px(y_of((value - low) / (high - low)) + 4.0)) { (label) }
+            }
+        }
+    }
+}
+
+impl Mark {
+    fn drawn(&self, [x, y]: [f64; 2]) -> Markup {
+        html! {
+            @if self.is_source {
+                polygon points=(path([[x, y - 9.0], [x + 9.0, y], [x, y + 9.0], [x - 9.0, y]])) fill=(COLOURS[1]) stroke="white" stroke-width="1.5" {}
+            } @else {
+                circle cx=(x) cy=(y) r="6" fill=(COLOURS[0]) stroke="white" stroke-width="1.5" {}
+            }
+            text x=(px(x + 10.0)) y=(px(y - 7.0)) font-weight="bold" stroke="white" stroke-width="3" paint-order="stroke" { (printable(&self.label)) }
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! The responses between many pairs of points, with each source traced once.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use glam::Vec3;
+use panaural_acoustics::{Losses, Simulator, Source};
+use panaural_room::{FreeAir, Room};
+use panaural_signal::{Audio, Band};
+use panaural_spatial::{Microphone, RATES, Renderer, SoundField};
+use rayon::prelude::*;
+
+use super::{Request, ResponseError, asked, loss_warnings};
+
+/// What reaches one listener, and its omnidirectional response. Both are those of [`respond`](super::respond).
+pub struct Hearing {
+    pub field: SoundField,
+    pub omni: Audio,
+}
+
+/// Gives what `keep` makes of each pair's number and hearing, in the order of the pairs, and any warnings. Positions
+/// are taken as given. Of the request, the rate and the settings count.
+pub fn hear_each<T: Send>(
+    room: &Room,
+    air: &FreeAir,
+    request: &Request,
+    pairs: &[(Source, Vec3)],
+    progress: &(dyn Fn(f32) + Sync),
+    keep: impl Fn(usize, Hearing) -> T + Sync,
+) -> Result<(Vec<T>, Vec<String>), ResponseError> {
+    if !RATES.contains(&request.rate) {
+        return Err(ResponseError::Rate { rate: request.rate });
+    }
+    let simulator = Simulator::with_air(room, air.bvh(), air, request.settings)?;
+    let renderer = Renderer::new(&Microphone::Omni, request.rate, room.air.speed_of_sound());
+    let render = |field: &SoundField| renderer.render(field, request.world_from_listener, request.settings.seed);
+    let done = AtomicUsize::new(0);
+    let finish = |pair: usize, mut field: SoundField| {
+        let met = room.t30_s.map(|asked_s| asked::meet(&mut field, asked_s, render).audio);
+        let omni = met.unwrap_or_else(|| render(&field));
+        progress(done.fetch_add(1, Ordering::Relaxed) as f32 / pairs.len() as f32);
+        (pair, keep(pair, Hearing { field, omni }))
+    };
+
+    let (mut kept, mut worst) = (Vec::new(), (0.0, false));
+    let mut waiting: Vec<usize> = (0..pairs.len()).collect();
+    while let Some(source) = waiting.first().map(|&pair| &pairs[pair].0) {
+        let own: Vec<usize> = waiting.extract_if(.., |pair| pairs[*pair].0 == *source).collect();
+        let Losses { leak, is_cut_short } = if let [only] = own[..] {
+            let (field, losses) = simulator.field(source, pairs[only].1);
+            kept.push(finish(only, field));
+            losses
+        } else {
+            let propagation = simulator.trace(source);
+            kept.par_extend(own.into_par_iter().map(|pair| finish(pair, propagation.field_at(pairs[pair].1))));
+            propagation.losses()
+        };
+        worst = (leak[Band::Hz1000].max(worst.0), worst.1 || is_cut_short);
+    }
+    kept.sort_by_key(|(pair, _)| *pair);
+    Ok((kept.into_iter().map(|(_, kept)| kept).collect(), loss_warnings(worst.0, worst.1)))
+}
