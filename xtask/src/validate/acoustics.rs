@@ -6,20 +6,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use glam::Vec3;
+use panaural::measuring::comparison::{Comparison, Model, Options, SCORED_BANDS};
+use panaural::measuring::{Measurement, Parameter};
 use panaural::response::{Request, Response, respond};
-use panaural::room::{Air, Material, Room};
-use panaural::signal::Band;
-use panaural::signal::analysis::{Measure, Parameters, analyze_band};
+use panaural::room::{Air, Material, Placement, Room};
+use panaural::signal::analysis::{Parameters, analyze_band};
+use panaural::signal::{Band, PerBand};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::figures::Figures;
 use crate::workshop::Workshop;
 
-const OCTAVES: [Band; 6] = [Band::Hz125, Band::Hz250, Band::Hz500, Band::Hz1000, Band::Hz2000, Band::Hz4000];
-/// Just-noticeable differences, as ISO 3382-1 gives them.
-const TIME_JND: f64 = 0.05;
-const CLARITY_JND_DB: f64 = 1.0;
 /// What the simulator reaches, with room for the spread between seeds and processors.
 const CR3_T30_WORST_JND: f64 = 2.35;
 
@@ -48,6 +46,26 @@ struct MeasuredPair {
     c80: Vec<Option<f64>>,
 }
 
+impl Measurements {
+    /// In the order of their names, such as `LS1 MP1`.
+    pub fn by_pair(&self) -> anyhow::Result<Vec<Measurement>> {
+        let by_band = |values: &[Option<f64>]| {
+            PerBand::from_fn(|band| values[self.bands_hz.iter().position(|&hz| hz == band.nominal_hz())?])
+        };
+        let measurement = |(name, pair): (&String, &MeasuredPair)| {
+            let (source, listener) = name.split_once(' ').context("a pair names a source and a listener")?;
+            let values = [(Parameter::T30, &pair.t30), (Parameter::Edt, &pair.edt), (Parameter::C80, &pair.c80)];
+            Ok(Measurement {
+                name: name.clone(),
+                placement: Some(Placement { source: self.sources[source], listener: self.listeners[listener] }),
+                values: values.map(|(parameter, values)| (parameter, by_band(values))).into(),
+                ..Measurement::default()
+            })
+        };
+        self.pairs.iter().map(measurement).collect()
+    }
+}
+
 impl Bras {
     fn folder(&self, workshop: &Workshop) -> PathBuf {
         workshop.data.join("rooms").join(self.name)
@@ -63,15 +81,20 @@ impl Bras {
 
     /// Writes a room file with the fitted materials.
     pub fn room_file(&self, workshop: &Workshop) -> anyhow::Result<PathBuf> {
+        self.room_file_with(workshop, "fitted")
+    }
+
+    /// The same with the `fitted` or the `initial` ones.
+    pub fn room_file_with(&self, workshop: &Workshop, materials: &str) -> anyhow::Result<PathBuf> {
         let Self { name, temperature_c, humidity_percent } = self;
         let mut text = format!("[geometry]\nmesh = '{}'\nup = 'z'\n", self.mesh(workshop).display());
         writeln!(text, "[air]\ntemperature_c = {temperature_c}\nhumidity_percent = {humidity_percent}")?;
-        for entry in std::fs::read_dir(self.folder(workshop).join("materials/fitted"))? {
+        for entry in std::fs::read_dir(self.folder(workshop).join("materials").join(materials))? {
             let table = entry?.path();
             let surface = table.file_stem().context("a material's file has no name")?.display();
             writeln!(text, "[materials.{surface}]\nfile = '{}'", table.display())?;
         }
-        let path = workshop.scratch(&format!("{name}.toml"));
+        let path = workshop.scratch(&format!("{name}_{materials}.toml"));
         std::fs::write(&path, text)?;
         Ok(path)
     }
@@ -98,24 +121,11 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> anyhow::Result<T> {
 
 /// The mean absolute error of T30, EDT and C80 over pairs and octaves.
 fn measured_room(workshop: &Workshop, figures: &mut Figures, bras: &Bras, limits: [f64; 3]) -> anyhow::Result<()> {
-    let (room, measured) = (Room::load(bras.room_file(workshop)?)?, bras.measurements(workshop)?);
-    let mut errors = [const { Vec::new() }; 3];
-    for (names, pair) in &measured.pairs {
-        let (source, listener) = names.split_once(' ').context("a pair names a source and a listener")?;
-        let response = response(&room, measured.sources[source], measured.listeners[listener])?;
-        for band in OCTAVES {
-            let column =
-                measured.bands_hz.iter().position(|&hz| hz == band.nominal_hz()).context("a band is missing")?;
-            let found = parameters(&response, band);
-            let of_time = |found: Measure, truth: f64| found.map(|found| (found / truth - 1.0) / TIME_JND);
-            errors[0].extend(pair.t30[column].map(|truth| of_time(found.t30_s, truth)).transpose()?);
-            errors[1].extend(pair.edt[column].map(|truth| of_time(found.edt_s, truth)).transpose()?);
-            let c80_db = found.c80_db?;
-            errors[2].extend(pair.c80[column].map(|truth| (c80_db - truth) / CLARITY_JND_DB));
-        }
-    }
-    for ((what, errors), limit) in ["T30", "EDT", "C80"].into_iter().zip(errors).zip(limits) {
-        let mean = errors.iter().map(|error| error.abs()).sum::<f64>() / errors.len() as f64;
+    let models = [Model::new(bras.name, Room::load(bras.room_file(workshop)?)?)];
+    let measured = bras.measurements(workshop)?.by_pair()?;
+    let comparison = Comparison::with_measurements(&models, &measured, &Options::default(), &|_, _| {})?;
+    for (parameter, limit) in [Parameter::T30, Parameter::Edt, Parameter::C80].into_iter().zip(limits) {
+        let (what, mean) = (parameter.name(), comparison.conditions[0].error_jnd[&parameter].mean);
         let title = format!("BRAS {}, fitted materials, {what}", bras.name);
         match (bras.name, what) {
             ("CR3", "T30") => figures.known_miss(&title, mean, limit, CR3_T30_WORST_JND, "JND"),
@@ -175,7 +185,7 @@ fn diffuse_box(figures: &mut Figures) -> anyhow::Result<()> {
     let room = Room::shoebox(Vec3::new(6.0, 4.0, 3.0), &Material::uniform(0.1, 1.0))?;
     let response = response(&room, Vec3::new(1.2, 1.1, 1.5), Vec3::new(4.3, 2.9, 1.2))?;
     let mut worst: f64 = 0.0;
-    for band in OCTAVES {
+    for &band in SCORED_BANDS {
         let eyring_s = response.report.eyring_s[band].context("the box has no decay")?;
         worst = worst.max((parameters(&response, band).t30_s? / f64::from(eyring_s) - 1.0).abs());
     }
