@@ -16,6 +16,10 @@ const LOUD_QUANTILE: f64 = 0.97;
 /// A level, averaged over this many blocks and over a group of bands, that rises by this much is a new sound.
 const WATCHED_BLOCKS: usize = 8;
 const DISTURBANCE_DB: f64 = 4.5;
+/// One band alone is averaged over at least this many periods, in which chance moves its level by about 1 dB, and
+/// must rise by more.
+const WATCHED_PERIODS: f64 = 25.0;
+const LONE_DISTURBANCE_DB: f64 = 6.0;
 /// Vowels show in the first group, and consonants in the second.
 const WATCHED_BANDS: [[Band; 3]; 2] =
     [[Band::Hz250, Band::Hz500, Band::Hz1000], [Band::Hz2000, Band::Hz4000, Band::Hz8000]];
@@ -60,7 +64,11 @@ pub(super) fn find(
     let loud = quantile(bright.power.clone(), LOUD_QUANTILE).unwrap_or(0.0);
     let clipped = clipped_frames(recording);
     let clap = |(&start, next): (&usize, usize)| {
-        let end = WATCHED_BANDS.iter().map(|group| undisturbed_until(group, bands, start, next)).min().unwrap_or(next);
+        let until = |group: [Band; 3]| {
+            let watched: Vec<&Envelope> = group.iter().filter_map(|&band| bands[band as usize].as_ref()).collect();
+            undisturbed_until(&watched, WATCHED_BLOCKS, start, next)
+        };
+        let end = WATCHED_BANDS.map(until).into_iter().fold(next, usize::min);
         let last_clipped = clipped[..clipped.partition_point(|&at| at < frame(end))].last();
         let clipped_frames = last_clipped.map_or(0, |last| (last + 1).saturating_sub(frame(start)));
         Clap { start, end, next, clipped_blocks: clipped_frames.div_ceil(frame(1)) }
@@ -72,21 +80,31 @@ pub(super) fn find(
     if claps.is_empty() { Err(NoClaps::NotClaps) } else { Ok(claps) }
 }
 
-fn undisturbed_until(group: &[Band], bands: &[Option<Envelope>], start: usize, next: usize) -> usize {
-    let watched: Vec<&Envelope> = group.iter().filter_map(|&band| bands[band as usize].as_ref()).collect();
+impl Clap {
+    /// As far as it is undisturbed in one band. A voice can cover a clap's bass long before it shows in the others.
+    pub fn within(self, band: &Envelope) -> Self {
+        let blocks = WATCHED_BLOCKS.max((WATCHED_PERIODS * band.period_s / BLOCK_S) as usize);
+        Self { end: undisturbed_until(&[band], blocks, self.start, self.end), ..self }
+    }
+}
+
+/// The level is averaged over the `watched` bands, and over so many blocks.
+fn undisturbed_until(watched: &[&Envelope], blocks: usize, start: usize, latest: usize) -> usize {
     let level_db = |block: usize| {
-        let levels = watched.iter().map(|band| decibels(band.mean(block..block + WATCHED_BLOCKS).max(band.noise)));
+        let levels = watched.iter().map(|band| decibels(band.mean(block..block + blocks).max(band.noise)));
         levels.sum::<f64>() / watched.len().max(1) as f64
     };
     let mut lowest = (f64::INFINITY, start);
-    for block in start + PEAK_BLOCKS / 2..next.saturating_sub(WATCHED_BLOCKS) {
+    for block in start + PEAK_BLOCKS / 2..latest.saturating_sub(blocks) {
         match level_db(block) {
-            level_db if level_db > lowest.0 + DISTURBANCE_DB => return lowest.1 + WATCHED_BLOCKS / 2,
+            level_db if level_db > lowest.0 + if watched.len() > 1 { DISTURBANCE_DB } else { LONE_DISTURBANCE_DB } => {
+                return lowest.1 + blocks / 2;
+            }
             level_db if level_db < lowest.0 => lowest = (level_db, block),
             _ => {}
         }
     }
-    next
+    latest
 }
 
 /// Differences between samples are compared, so that one loud mode of a small room does not pass for a pitch.

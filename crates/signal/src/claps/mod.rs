@@ -24,7 +24,7 @@ const FURTHEST_FROM_OTHERS: f64 = 1.25;
 /// and what comes with it make up the rest of the 5 dB from which T30 starts.
 const USUAL_TOP_DB: f64 = -3.0;
 const SQUEEZED_TOP_DB: f64 = -15.0;
-/// A lone sound must show this much decay in two bright bands, or it may as well be a sneeze.
+/// One clap is trusted on its own where it shows this much decay. With less, it may as well be a sneeze.
 const LONE_SPAN_DB: f64 = 20.0;
 
 /// The line through a stretch of Schroeder's curve of the sound that comes later than `after_s` after the first.
@@ -83,7 +83,8 @@ impl Claps {
         let whitened = whiten::whitened(recording, rate, &claps, &bands);
         let bands = Band::ALL.map(|band| Envelope::of(&whitened, rate, band));
 
-        let ensembles = bands.each_ref().map(|band| band.as_ref().map(|band| Ensemble::of(&claps, band)));
+        let ensembles =
+            bands.each_ref().map(|band| band.as_ref().map(|band| Ensemble::of(&undisturbed(&claps, band), band)));
         let read = |top_db: f64| {
             PerBand::from_fn(|band| ensembles[band as usize].as_ref().ok_or(Unavailable::AboveNyquist)?.decay(top_db))
         };
@@ -136,6 +137,21 @@ fn alike(claps: Vec<Clap>, bright: &Envelope) -> Result<Vec<Clap>, NoClaps> {
         return Err(NoClaps::NotClaps);
     }
     Ok(timed.into_iter().map(|(_, clap)| clap).collect())
+}
+
+/// The claps as far as nothing else sounds in this band. Another sound only ever lengthens a decay, so where enough of
+/// them can be timed, those that outlast the rest are left out too.
+fn undisturbed(claps: &[Clap], band: &Envelope) -> Vec<Clap> {
+    let time_s = |clap: Clap| {
+        let decay = Ensemble::of(&[clap], band).decay(USUAL_TOP_DB).ok()?;
+        (decay.from_db - decay.to_db >= LONE_SPAN_DB).then_some(decay.time_s)
+    };
+    let timed: Vec<(Clap, Option<f64>)> =
+        claps.iter().map(|clap| clap.within(band)).map(|clap| (clap, time_s(clap))).collect();
+    let times_s: Vec<f64> = timed.iter().filter_map(|(_, time_s)| *time_s).collect();
+    let usual_s = Some(times_s).filter(|times_s| times_s.len() >= 3).and_then(median).unwrap_or(f64::INFINITY);
+    let fits = |(_, time_s): &(Clap, Option<f64>)| time_s.is_none_or(|time_s| time_s < FURTHEST_FROM_OTHERS * usual_s);
+    timed.into_iter().filter(fits).map(|(clap, _)| clap).collect()
 }
 
 /// The lower one of an even number.
