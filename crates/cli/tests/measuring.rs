@@ -8,7 +8,8 @@ use panaural::signal::{Audio, Band, SampleFormat, convolve};
 use serde_json::Value;
 use tempfile::TempDir;
 
-const GUESS: &str = "[geometry]\nshoebox = [6, 4, 3]\n[surfaces]\n'*' = 'plasterboard'\nfloor = 'carpet'\n\
+const GUESS: &str = "[geometry]\nshoebox = [6, 4, 3]\n[surfaces]\nfloor = 'carpet'\n\
+    '*' = { material = 'plasterboard', scattering = 0.6 }\n\
     ceiling = { absorption = 0.2, scattering = 0.4 }\n[positions]\ndesk = [1, 1, 1.2]\n\
     [[boxes]]\nname = '<b>sofa'\nclass = 'sofa'\ncentre = [4.9, 0.5, 0.4]\nsize = [2, 0.9, 0.8]\n";
 const POSITIONS: &str = "source_x,source_y,source_z,listener_x,listener_y,listener_z";

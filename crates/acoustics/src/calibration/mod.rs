@@ -29,7 +29,7 @@ const STARTING_ABSORPTIONS: [f32; 2] = [0.005, 0.98];
 const REACH: [f32; 2] = [0.5, 1.8];
 const STAGES: [Stage; 2] = [
     Stage { effort: 0.25, least_effort: 0.125, searches: 2, is_global: false, near_enough: 1.5, most_tracings: 10 },
-    Stage { effort: 2.0, least_effort: 0.5, searches: 3, is_global: true, near_enough: 1.15, most_tracings: 2 },
+    Stage { effort: 3.0, least_effort: 0.5, searches: 3, is_global: true, near_enough: 1.15, most_tracings: 2 },
 ];
 /// What the model gets wrong at one position it gets wrong at the next, so many count as no more than this many.
 const MOST_INDEPENDENT: f32 = 3.0;

@@ -55,6 +55,15 @@ fn parse_counts(text: &str) -> Result<[usize; 2], &'static str> {
 }
 
 impl Options {
+    /// Refuses what would have no effect without a grid.
+    pub fn check_unused(&self) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            self.speech.levels().is_none(),
+            "--speech-db and --noise-db need --grid; for one response, use `analyze`"
+        );
+        Ok(())
+    }
+
     pub fn run(
         &self,
         file: RoomFile,

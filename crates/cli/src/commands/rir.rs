@@ -134,6 +134,7 @@ pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
             terminal,
         );
     }
+    args.grid.check_unused()?;
     file.warnings.iter().for_each(|warning| terminal.warn(warning));
     let request = args.options.request("omni")?;
     check_wav(&args.output, file.inputs.iter().chain(&args.options.inputs()))?;

@@ -169,9 +169,11 @@ impl Free {
                     exact[band] == part.lowest[band] || exact[band] == part.highest[band]
                 }),
             });
-            part.surfaces
-                .iter()
-                .for_each(|&index| room.surfaces[index].material = Material::new(&name, after, old.scattering));
+            for &index in &part.surfaces {
+                // A scan's confidence was in its guess, which is gone.
+                let Surface { material, confidence, .. } = &mut room.surfaces[index];
+                (*material, *confidence) = (Material::new(&name, after, old.scattering), None);
+            }
         }
         (room, fitted)
     }

@@ -121,7 +121,7 @@ fn readings(measurement: &Measurement) -> Vec<Reading> {
     Band::ALL.into_iter().filter(|&band| band < Band::Hz16000).flat_map(in_band).collect()
 }
 
-/// Where the fitted room still rings too long or too short, and a bound may be why.
+/// Where the fitted room still rings too long or too short.
 fn shortfalls(comparison: &Comparison, materials: &[FittedMaterial]) -> Vec<String> {
     let after = &comparison.conditions[1].values;
     let biases = PerBand::from_fn(|band| {
@@ -133,19 +133,20 @@ fn shortfalls(comparison: &Comparison, materials: &[FittedMaterial]) -> Vec<Stri
         };
         bias(Parameter::T30).or_else(|| bias(Parameter::T20)).unwrap_or(0.0)
     });
-    let cases = [
-        (1.0, "long", "widen the limits, or look for furniture and openings that the model lacks"),
-        (-1.0, "short", "widen the limits, or check the model's size, holes, openings and air"),
-    ];
-    let shortfall = |(sign, how, advice): (f64, &str, &str)| {
+    let shortfall = |(is_long, is_limited): (bool, bool)| {
         let is_missed = |band: &&Band| {
-            sign * biases[**band] > MISSED_JND && materials.iter().any(|material| material.at_limit[**band])
+            let is_at_limit = materials.iter().any(|material| material.at_limit[**band]);
+            biases[**band].abs() > MISSED_JND && (biases[**band] > 0.0, is_at_limit) == (is_long, is_limited)
         };
         let missed: Vec<String> =
             SCORED_BANDS.iter().filter(is_missed).map(|band| band.nominal_hz().to_string()).collect();
-        (!missed.is_empty()).then(|| {
-            format!("within the limits on absorption, the decay stays too {how} at {} Hz; {advice}", missed.join(", "))
-        })
+        let advice = match (is_long, is_limited) {
+            (true, true) => "widen the limits on absorption, or look for furniture and openings that the model lacks",
+            (false, true) => "widen the limits on absorption, or check the model's size, holes, openings and air",
+            _ => "check the measurements, which may disagree with each other or with the neighbouring octaves",
+        };
+        let how = if is_long { "long" } else { "short" };
+        (!missed.is_empty()).then(|| format!("the decay stays too {how} at {} Hz; {advice}", missed.join(", ")))
     };
-    cases.into_iter().filter_map(shortfall).collect()
+    [(true, true), (false, true), (true, false), (false, false)].into_iter().filter_map(shortfall).collect()
 }

@@ -12,8 +12,12 @@ use panaural_signal::claps::{Claps, FreeDecay, NoClaps};
 use panaural_signal::{Audio, AudioError, Band, PerBand};
 
 use super::analysis::readings;
+use super::comparison::SCORED_BANDS;
 use super::{Parameter, Values, mean};
 use crate::Progress;
+
+/// A lone sound that starts sooner than this is an impulse response, and is read as `analyze` reads it.
+const LATEST_ONSET_S: f64 = 0.2;
 
 /// The parameters between one source and one listener.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -49,6 +53,12 @@ pub enum MeasurementsError {
 }
 
 impl Measurement {
+    /// The early sound of one position that is unknown says nothing of the model.
+    fn without_positions(mut self) -> Self {
+        self.values.retain(|parameter, _| matches!(parameter, Parameter::T20 | Parameter::T30));
+        self
+    }
+
     /// From one channel of an impulse response, of any gain and latency.
     pub fn of_response(
         name: &str,
@@ -92,10 +102,22 @@ impl Measurements {
         let refused =
             |reason: NoClaps| MeasurementsError::NoDecay { name: name.to_owned(), reason: reason.to_string() };
         let claps = Claps::find(samples, recording.rate()).map_err(refused)?;
+        let is_response = |whole: &Measurement| {
+            whole
+                .values
+                .get(&Parameter::T30)
+                .is_some_and(|t30_s| SCORED_BANDS.iter().filter_map(|&band| t30_s[band]).count() >= 4)
+        };
+        if matches!(claps.times_s[..], [only_s] if only_s < LATEST_ONSET_S)
+            && let Some(whole) =
+                Measurement::of_response(name, samples, recording.rate(), None).ok().filter(is_response)
+        {
+            return Ok(Self { list: vec![whole.without_positions()], ..Self::default() });
+        }
         let free_decays = claps.decays.map(Result::ok);
         let count = claps.times_s.len();
         let measurement = Measurement {
-            name: if count == 1 { format!("one decay in {name}") } else { format!("{count} claps in {name}") },
+            name: if count == 1 { format!("one clap in {name}") } else { format!("{count} claps in {name}") },
             values: [(Parameter::T30, free_decays.map(|decay| decay.map(|decay| decay.time_s)))].into(),
             free_decays,
             ..Measurement::default()

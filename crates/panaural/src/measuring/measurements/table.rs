@@ -22,6 +22,8 @@ const FORM: &str = "it needs a heading with source_x, source_y, source_z, listen
 /// What programs put where they have no value.
 const BLANKS: [&str; 9] = ["", "-", "–", "--", "na", "n/a", "nan", "null", "none"];
 
+type Slot = (Parameter, Band);
+
 /// What tells the rows of one measurement from those of another.
 #[derive(Clone, Debug, PartialEq)]
 struct Identity {
@@ -36,7 +38,7 @@ struct Entry {
     identity: Identity,
     line: usize,
     /// Several are of thirds within the octave, or of repeats.
-    values: BTreeMap<(Parameter, Band), Vec<f64>>,
+    values: BTreeMap<Slot, Vec<f64>>,
 }
 
 pub(super) fn read(path: &Path, progress: Progress) -> Result<Measurements, MeasurementsError> {
@@ -175,7 +177,7 @@ impl Cells<'_> {
         Ok(Identity { file, name, channel, placement, source_facing })
     }
 
-    fn values(&self) -> Result<Vec<((Parameter, Band), f64)>, String> {
+    fn values(&self) -> Result<Vec<(Slot, f64)>, String> {
         let mut values = Vec::new();
         for (column, cell) in self.columns.iter().zip(&self.row.cells) {
             let Column::Value(quantity, hz) = *column else { continue };
@@ -212,8 +214,11 @@ impl Entry {
     fn measurement(&self, file: &Path) -> Result<Measurement, String> {
         let Identity { channel, placement, source_facing, .. } = self.identity;
         let names = [&self.identity.name, &self.identity.file];
-        let name =
-            names.into_iter().find(|name| !name.is_empty()).cloned().unwrap_or_else(|| format!("line {}", self.line));
+        let name = names
+            .into_iter()
+            .find(|name| !name.is_empty())
+            .cloned()
+            .unwrap_or_else(|| format!("the entry of line {}", self.line));
         if !self.values.is_empty() {
             let in_band = |parameter, band| mean(self.values.get(&(parameter, band))?.iter().copied().map(Some));
             let parameters = self
