@@ -20,6 +20,9 @@ const MOVES: u32 = 15;
 const BURST: u32 = 200;
 const LIMIT_MS: f64 = 100.0;
 
+/// The source and the listener at each step.
+type Places<'a> = &'a dyn Fn(u32) -> [Vec3; 2];
+
 pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()> {
     let panaural = workshop.panaural()?;
     for pair in PAIRS {
@@ -28,14 +31,18 @@ pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()>
         run(Command::new(&panaural).arg("scan").args(photos).args(["--baseline", "0.2", "-o"]).arg(&room))?;
         let walkthrough = Walkthrough::open(&room)?;
         let mut page = Page::open(&panaural, &room)?;
-        // Both ends move, so nothing that was traced for one request could serve the next.
         let (source, listener) = (walkthrough.acoustics().sources[0], walkthrough.acoustics().listener);
-        let places = |step: u32| {
-            let share = 0.3 * (step % MOVES) as f32 / MOVES as f32;
-            [source.lerp(listener, share), listener.lerp(source, share)]
-        };
+        let share = |step: u32| 0.3 * (step % MOVES + 1) as f32 / MOVES as f32;
+        let walking = |step| [source, listener.lerp(source, share(step))];
+        // Nothing that was traced for one request can serve the next.
+        let dragging = |step| [source.lerp(listener, share(step)), listener];
+        let cases: [(&str, Furnishing, Places); 3] = [
+            ("the listener moves", Furnishing::Furnished, &walking),
+            ("the source moves", Furnishing::Furnished, &dragging),
+            ("bare, the source moves", Furnishing::Bare, &dragging),
+        ];
 
-        for (furnishing, name) in [(Furnishing::Furnished, "furnished"), (Furnishing::Bare, "bare")] {
+        for (name, furnishing, places) in cases {
             let (mut cpu_ms, mut wait_ms) = (Vec::new(), Vec::new());
             for step in 0..MOVES {
                 let ([source, listener], started_s) = (places(step), own_cpu_s());
@@ -49,7 +56,7 @@ pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()>
             figures.note(&format!("{pair}, {name}: CPU time of a response"), median(cpu_ms), "ms");
             figures.at_most(&format!("{pair}, {name}: from request to response"), median(wait_ms), LIMIT_MS, "ms");
         }
-        (0..BURST).try_for_each(|step| page.ask(step, Furnishing::Furnished, places(step)))?;
+        (0..BURST).try_for_each(|step| page.ask(step, Furnishing::Furnished, dragging(step)))?;
         let simulated = page.answers_until(BURST - 1)?;
         figures.at_most(&format!("{pair}: simulated of {BURST} requests sent at once"), simulated.into(), 3.0, "");
     }

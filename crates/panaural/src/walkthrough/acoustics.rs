@@ -1,13 +1,14 @@
 //! The sound of a room, with and without its furniture.
 
 use glam::Vec3;
-use panaural_acoustics::{Settings, Simulator, Source, decay};
+use panaural_acoustics::{Source, decay};
 use panaural_room::{FreeAir, PlaceError, Room};
 use panaural_signal::PerBand;
 use serde::{Deserialize, Serialize};
 
 use super::furnishing;
 use super::response::Packer;
+use super::tracer::Tracer;
 use crate::report::{ReportError, RoomReport};
 
 pub const MOST_SOURCES: usize = 8;
@@ -29,9 +30,9 @@ pub struct Decays {
 pub struct Acoustics {
     room: Room,
     report: RoomReport,
-    furnished: Simulator,
+    furnished: Tracer,
     /// `None` if there is no furniture to take away.
-    bare: Option<Simulator>,
+    bare: Option<Tracer>,
     bare_t30_s: PerBand<Option<f32>>,
     packer: Packer,
     /// Where a walk begins, in free air.
@@ -42,12 +43,12 @@ pub struct Acoustics {
 impl Acoustics {
     pub fn new(room: Room) -> Result<Self, ReportError> {
         let report = RoomReport::of(&room)?;
-        let furnished = Simulator::new(&room, Settings::default())?;
+        let furnished = Tracer::new(&room)?;
         let bare = furnishing::bare(&as_fitted(&room, &report));
-        let bare = bare.map(|bare| Simulator::new(&bare, Settings::default())).transpose()?;
-        let traced = |bare: &Simulator| decay::t30_s(&bare.field(&Source::omni(report.source), report.listener).0);
+        let bare = bare.map(|bare| Tracer::new(&bare)).transpose()?;
+        let traced = |bare: &Tracer| decay::t30_s(&bare.field(report.source, report.listener));
         let bare_t30_s = bare.as_ref().map_or(report.t30_s, traced);
-        let (listener, sources) = starting_places(&room, &FreeAir::new(&room, furnished.bvh())?, &report);
+        let (listener, sources) = starting_places(&room, &FreeAir::new(&room, furnished.simulator.bvh())?, &report);
         Ok(Self { room, report, furnished, bare, bare_t30_s, packer: Packer::new(), listener, sources })
     }
 
@@ -65,7 +66,7 @@ impl Acoustics {
     }
 
     pub fn air(&self) -> Result<FreeAir<'_>, PlaceError> {
-        FreeAir::new(&self.room, self.furnished.bvh())
+        FreeAir::new(&self.room, self.furnished.simulator.bvh())
     }
 
     pub fn has_furniture(&self) -> bool {
@@ -80,17 +81,16 @@ impl Acoustics {
     pub fn respond(&self, furnishing: Furnishing, source: Vec3, listener: Vec3) -> Vec<u8> {
         let [min, max] = self.report.bounds_m;
         let [source, listener] = [source, listener].map(|point| point.max(min).min(max));
-        let (field, _) = self.simulator(furnishing).field(&Source::omni(source), listener);
-        self.packer.pack(field, listener - source)
+        self.packer.pack(self.tracer(furnishing).field(source, listener), listener - source)
     }
 
     /// Traces a source once. The result gives what [`respond`](Self::respond) gives, for any listener.
     pub fn responder(&self, furnishing: Furnishing, source: Vec3) -> impl Fn(Vec3) -> Vec<u8> + Sync {
-        let propagation = self.simulator(furnishing).trace(&Source::omni(source));
+        let propagation = self.tracer(furnishing).simulator.trace(&Source::omni(source));
         move |listener| self.packer.pack(propagation.field_at(listener), listener - source)
     }
 
-    fn simulator(&self, furnishing: Furnishing) -> &Simulator {
+    fn tracer(&self, furnishing: Furnishing) -> &Tracer {
         self.bare.as_ref().filter(|_| furnishing == Furnishing::Bare).unwrap_or(&self.furnished)
     }
 }

@@ -13,6 +13,7 @@ mod relief;
 mod response;
 mod saving;
 mod scenery;
+mod tracer;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use panaural_depth::DepthMap;
 
 /// Neighbours whose depths have a greater ratio lie on different things.
-const TEAR: f32 = 1.07;
+const TEAR: f32 = 1.1;
 /// A patch of fewer tiles is more likely an error of the depth than a thing.
 const FEWEST_TILES: usize = 60;
 /// This many rounds of smoothing take the steps out of a rim, and move it by under a pixel or so.

@@ -23,9 +23,10 @@ const JPEG_QUALITY: u8 = 90;
 /// A tile is 0.56° wide, and a furnished room then has some 100,000 triangles, which a headset draws with ease.
 const TILES: Equirect = Equirect { width: 640, height: 320 };
 /// Depth that comes this close to the shell is taken to lie on it, where the photo is sharp and the wall flat.
-const ON_SHELL_M: f32 = 0.12;
-/// The error of stereo depth grows with distance, so that margin does too, by this share of it.
-const ON_SHELL_SHARE: f32 = 0.03;
+const ON_SHELL_M: f32 = 0.06;
+/// The error of stereo depth grows with distance, so that margin does too, by this share of the camera's from the
+/// surface's plane.
+const ON_SHELL_SHARE: f32 = 0.04;
 
 /// The files that the page loads, made in memory. No file of the disk is passed on as it is.
 pub struct Scenery {
@@ -117,9 +118,8 @@ fn before_shell(mut depth: DepthMap, shell: &Mesh, camera: &Camera) -> (Relief, 
         let direction = camera.world_from_camera * TILES.direction(Vec2::new(column as f32, row as f32));
         let sample = bvh.nearest(camera.position, direction, f32::MAX).map(|hit| {
             let triangle = &shell.triangles[hit.triangle as usize];
-            let normal = shell.area_vector(triangle).normalize();
-            let in_front_m = (hit.distance - distance[0]) * normal.dot(direction).abs();
-            if in_front_m < ON_SHELL_M + ON_SHELL_SHARE * hit.distance {
+            let squareness = shell.area_vector(triangle).normalize().dot(direction).abs();
+            if ((1.0 - ON_SHELL_SHARE) * hit.distance - distance[0]) * squareness < ON_SHELL_M {
                 distance[0] = 0.0;
             }
             Sample { surface: triangle.surface, point: camera.position + hit.distance * direction }

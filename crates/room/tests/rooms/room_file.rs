@@ -22,7 +22,7 @@ fn material<'a>(room: &'a Room, surface: &str) -> &'a Material {
 
 #[test]
 fn the_sample_of_format_1_keeps_its_meaning() {
-    let RoomFile { room, warnings, inputs } = RoomFile::open(sample_folder()).unwrap();
+    let RoomFile { room, warnings, inputs, .. } = RoomFile::open(sample_folder()).unwrap();
     assert_eq!(warnings, [""; 0]);
     assert_eq!(inputs, ["room.toml", "measured.csv", "photo.jpg", "depth.exr"].map(|name| sample_folder().join(name)));
     assert_eq!((room.air.temperature_c, room.air.humidity_percent), (22.0, 45.5));
