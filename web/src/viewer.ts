@@ -36,11 +36,16 @@ import { Stage } from './view/stage';
 import { FURNISHING, Walk } from './walk';
 
 declare global {
+  interface Navigator {
+    audioSession?: { type: string };
+  }
   interface Window {
     /** For scripts and the console. */
     panaural: { walk: Walk; stage: Stage; hearing: Hearing; render: (take: Take) => Promise<Float32Array[]> };
   }
 }
+
+const HIDDEN_UPDATE_MS = 250;
 
 function connect(walk: Walk): Live {
   const live = new Live();
@@ -100,11 +105,15 @@ export async function openViewer(room: Room, { baked, most_upload_bytes }: Index
 
   // The smallest buffer would run dry on a phone when several sources cross-fade at once.
   const context = new AudioContext({ sampleRate: RATE, latencyHint: 'balanced' });
+  // Otherwise an iPhone's silent switch mutes the page.
+  if (navigator.audioSession) navigator.audioSession.type = 'playback';
   const graph = await Graph.create(context, head);
   const responder = baked ? new BakedResponses(baked, walk.spaces) : connect(walk);
   const [hearing, player] = [new Hearing(graph, responder), new Player(graph)];
   responder.trouble.on((text) => notices.setTrouble(text));
   walk.roomChanged.on(() => hearing.forget());
+  // A page that lies behind an editor gets no frames, and is still heard.
+  setInterval(() => hearing.update(momentOf(walk)), HIDDEN_UPDATE_MS);
   follow([walk.moved, walk.roomChanged], () => hearing.pose(momentOf(walk)));
   if (baked) await loadSounds(walk, baked).catch((error: unknown) => notices.warn(messageOf(error)));
 

@@ -37,7 +37,8 @@ export class Keys {
 
   private press({ code, target, ctrlKey, metaKey, altKey }: KeyboardEvent): void {
     const isWithin = (selector: string): boolean => target instanceof Element && target.closest(selector) !== null;
-    const isTyping = isWithin('input[type=search], select, dialog') || (isWithin('input') && code.startsWith('Arrow'));
+    const isTyping =
+      isWithin('input[type=search], select, dialog[open]') || (isWithin('input') && code.startsWith('Arrow'));
     if (isTyping || ctrlKey || metaKey || altKey) return;
     const { walk } = this;
     const mode = walk.modes.find((_, index) => code === `Digit${index + 1}`);

@@ -29,9 +29,15 @@ export function heardDecay({ room, mode }: Walk): {
 export function decayChart(walk: Walk): HTMLElement {
   const columns = SHOWN_BANDS.map((band) => {
     const [value, mark] = [element('output'), element('i', { title: 'As saved' })];
-    const bar = element('div', { class: 'bar' }, value);
+    const bar = element('div', { class: 'bar' });
     const label = element('span', {}, bandLabel(walk.room.bands_hz[band]));
-    return { band, value, mark, bar, node: element('div', {}, element('div', { class: 'well' }, bar, mark), label) };
+    return {
+      band,
+      value,
+      mark,
+      bar,
+      node: element('div', {}, value, element('div', { class: 'well' }, bar, mark), label),
+    };
   });
   const note = element('p', { class: 'quiet' });
   follow([walk.roomChanged, walk.modeChanged], () => {

@@ -1,6 +1,6 @@
 /** Where the panels lie. On a small screen one of them is open at a time, chosen in the header. */
 
-import { button, element } from '../common/dom';
+import { button, element, setChildren } from '../common/dom';
 import { type Icon, icon } from '../common/icons';
 import { follow } from '../common/signal';
 import type { Walk } from '../walk';
@@ -18,7 +18,8 @@ function title(walk: Walk): HTMLElement {
   const facts = element('p');
   follow([walk.roomChanged], () => {
     const { size_m, volume_m3 } = walk.room;
-    facts.textContent = `${size_m.map((side) => side.toFixed(1)).join(' × ')} m · ${Math.round(volume_m3)} m³`;
+    const size = `${size_m.map((side) => side.toFixed(1)).join(' × ')} m`;
+    setChildren(facts, size, element('span', {}, ` · ${Math.round(volume_m3)} m³`));
   });
   return element('div', { class: 'card title' }, element('h1', {}, walk.room.name), facts);
 }

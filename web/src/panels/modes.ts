@@ -1,4 +1,4 @@
-import { button, element } from '../common/dom';
+import { button, element, setChildren } from '../common/dom';
 import { icon } from '../common/icons';
 import { follow } from '../common/signal';
 import type { Mode, Walk } from '../walk';
@@ -16,13 +16,14 @@ export function modeName({ room }: Walk, mode: Mode): string {
 }
 
 export function modeSwitch(walk: Walk): HTMLElement {
-  const caption = element('p', { class: 'caption' });
+  const caption = element('div');
   const buttons = walk.modes.map((mode, index) =>
     button({ title: `${CAPTIONS[mode]} (${index + 1})` }, () => walk.setMode(mode), icon(mode), modeName(walk, mode)),
   );
   follow([walk.modeChanged], () => {
     buttons.forEach((node, index) => (node.ariaPressed = String(walk.modes[index] === walk.mode)));
-    caption.textContent = CAPTIONS[walk.mode];
+    // A new element shows for a moment again.
+    setChildren(caption, element('p', { class: 'caption' }, CAPTIONS[walk.mode]));
   });
   return element(
     'nav',

@@ -15,6 +15,11 @@ function swatch(surface: Surface): HTMLElement {
   return node;
 }
 
+function sureness({ confidence }: Surface): string {
+  if (confidence === null) return '';
+  return confidence === 0 ? ' · a guess' : ` · ${Math.round(100 * confidence)} % sure`;
+}
+
 function absorptionBars(absorption: number[]): HTMLElement {
   const values = SHOWN_BANDS.map((band) => absorption[band]);
   const bars = values.map((value) => {
@@ -84,7 +89,6 @@ export class SurfacePanel {
   private refresh(): void {
     const { surface } = this;
     if (!surface) return;
-    const sureness = surface.confidence === null ? '' : ` · ${Math.round(100 * surface.confidence)} % sure`;
     const close = button({ class: 'plain', 'aria-label': 'Close' }, () => this.walk.select(null), icon('close'));
     const undo = surface.is_edited && button({ class: 'small' }, () => this.choose(null), 'Undo');
     setChildren(
@@ -94,7 +98,7 @@ export class SurfacePanel {
         {},
         swatch(surface),
         element('span', {}, surface.name),
-        element('small', {}, `${surface.area_m2.toFixed(1)} m²${sureness}`),
+        element('small', {}, `${surface.area_m2.toFixed(1)} m²${sureness(surface)}`),
         close,
       ),
       element(

@@ -33,11 +33,18 @@ export class Live implements Responder {
   }
 
   respond({ voice, furnishing, source, listener }: Query): Promise<ArrayBuffer> {
-    if (this.socket?.readyState !== WebSocket.OPEN) return Promise.reject(new Error(LOST));
+    const { socket } = this;
+    if (!socket) return Promise.reject(new Error(LOST));
     const serial = ++this.serial;
-    this.socket.send(
-      JSON.stringify({ serial, voice, furnishing, source: source.toArray(), listener: listener.toArray() }),
-    );
+    const request = JSON.stringify({
+      serial,
+      voice,
+      furnishing,
+      source: source.toArray(),
+      listener: listener.toArray(),
+    });
+    if (socket.readyState === WebSocket.CONNECTING) socket.addEventListener('open', () => socket.send(request));
+    else socket.send(request);
     return new Promise((resolve, reject) => this.waiting.set(serial, { resolve, reject }));
   }
 

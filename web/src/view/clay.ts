@@ -21,8 +21,9 @@ const CELLS = 30_000;
 const REACH_CELLS = 6;
 
 const VERTEX = /* glsl */ `
-  attribute vec3 colour;
-  varying vec3 point, paint, facing;
+  attribute vec4 colour;
+  varying vec3 point, facing;
+  varying vec4 paint;
   void main() {
     point = position;
     paint = colour;
@@ -36,7 +37,8 @@ const FRAGMENT = /* glsl */ `
   uniform mediump sampler3D clearances;
   uniform vec3 corner, size;
   uniform float reach;
-  varying vec3 point, paint, facing;
+  varying vec3 point, facing;
+  varying vec4 paint;
 
   float hemmedIn(vec3 normal, float share) {
     return max(0.0, 1.0 - texture(clearances, (point + share * reach * normal - corner) / size).r / share);
@@ -45,10 +47,10 @@ const FRAGMENT = /* glsl */ `
   void main() {
     vec3 normal = normalize(gl_FrontFacing ? facing : -facing);
     float shade = 0.24 * hemmedIn(normal, 0.2) + 0.22 * hemmedIn(normal, 0.45) + 0.2 * hemmedIn(normal, 0.9);
-    float light = 0.8 + 0.13 * dot(normal, vec3(0.75, 0.4, 0.0)) + 0.2 * max(normal.z, 0.0);
+    float light = 0.87 + 0.15 * dot(normal, vec3(0.75, 0.4, 0.0)) + 0.15 * max(normal.z, 0.0);
     vec2 toLine = abs(fract(point.xy + 0.5) - 0.5) / fwidth(point.xy);
-    float metres = normal.z > 0.99 && point.z < corner.z + reach ? 1.0 - min(min(toLine.x, toLine.y), 1.0) : 0.0;
-    gl_FragColor = vec4(paint * light * (1.0 - shade) * (1.0 - 0.2 * metres), 1.0);
+    float metres = normal.z > 0.99 && paint.a > 0.5 ? 1.0 - min(min(toLine.x, toLine.y), 1.0) : 0.0;
+    gl_FragColor = vec4(paint.rgb * light * (1.0 - shade) * (1.0 - 0.2 * metres), 1.0);
     #include <colorspace_fragment>
   }`;
 
@@ -74,12 +76,16 @@ function clearanceField(space: Space): { clearances: Data3DTexture; corner: Vect
 }
 
 export function clay(space: Space, surfaces: Surface[]): Mesh {
-  const paints = surfaces.map(({ colour: [r, g, b] }) => new Color().setRGB(r / 255, g / 255, b / 255, SRGBColorSpace));
+  // The fourth number says whether the surface is ruled in metres, where it is level.
+  const paints = surfaces.map(({ colour: [r, g, b], is_furniture }) => [
+    ...new Color().setRGB(r / 255, g / 255, b / 255, SRGBColorSpace),
+    Number(!is_furniture),
+  ]);
   const geometry = space.geometry.clone();
   const owners = geometry.getAttribute('surface');
-  const colours = new Float32Array(3 * owners.count);
-  for (let vertex = 0; vertex < owners.count; vertex++) paints[owners.getX(vertex)].toArray(colours, 3 * vertex);
-  geometry.setAttribute('colour', new BufferAttribute(colours, 3)).computeVertexNormals();
+  const colours = new Float32Array(4 * owners.count);
+  for (let vertex = 0; vertex < owners.count; vertex++) colours.set(paints[owners.getX(vertex)], 4 * vertex);
+  geometry.setAttribute('colour', new BufferAttribute(colours, 4)).computeVertexNormals();
 
   const uniforms = Object.fromEntries(Object.entries(clearanceField(space)).map(([name, value]) => [name, { value }]));
   const offset = { polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 1 };
