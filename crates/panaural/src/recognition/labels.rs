@@ -1,7 +1,6 @@
 //! Tables that say which finish lies in which box of which photo.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use glam::{UVec2, Vec2, Vec4};
@@ -10,6 +9,7 @@ use panaural_panorama::{PhotoError, is_panorama, read_photo};
 use panaural_room::Finish;
 use panaural_scan::materials::working_copy;
 use panaural_staging::{Snapshot, Swatch};
+use panaural_table::{Row, Table, number, words};
 
 pub const LABELS_FILE_NAME: &str = "labels.tsv";
 const COLUMNS: [&str; 6] = ["file", "class", "x0", "y0", "x1", "y1"];
@@ -85,38 +85,26 @@ fn labelled(photo: image::RgbImage, labels: &[Label]) -> Snapshot {
 }
 
 fn read_table(path: &Path) -> Result<Vec<Label>, LabelError> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|source| LabelError::Unreadable { path: path.to_owned(), source })?;
-    let too_long = || Err(format!("a table of labels may have at most {} MB", MOST_BYTES >> 20));
-    let labels = if bytes.len() as u64 > MOST_BYTES { too_long() } else { parse(&encoding_rs::UTF_8.decode(&bytes).0) };
-    labels.map_err(|message| LabelError::Invalid { path: path.to_owned(), message })
+    let table =
+        Table::read(path, MOST_BYTES).map_err(|source| LabelError::Unreadable { path: path.to_owned(), source })?;
+    labels_in(&table).map_err(|message| LabelError::Invalid { path: path.to_owned(), message })
 }
 
-fn parse(text: &str) -> Result<Vec<Label>, String> {
-    let no_header = || format!("it needs a row with the headings {}", COLUMNS.join(", "));
-    let header = text.lines().find(|line| line.to_lowercase().contains("x0")).ok_or_else(no_header)?;
-    let delimiter = [b'\t', b';'].into_iter().find(|&mark| header.contains(mark as char)).unwrap_or(b',');
-    let mut reader = csv::ReaderBuilder::new();
-    reader.has_headers(false).flexible(true).delimiter(delimiter).comment(Some(b'#')).trim(csv::Trim::All);
-    let (mut columns, mut labels) = (None, Vec::new());
-    for record in reader.from_reader(text.as_bytes()).records() {
-        let record = record.map_err(|error| error.to_string())?;
-        let found = COLUMNS.map(|name| record.iter().position(|cell| cell.eq_ignore_ascii_case(name)));
-        if found.iter().all(Option::is_some) {
-            columns = Some(found);
-        } else if let Some(columns) = columns.filter(|_| record.iter().any(|cell| !cell.is_empty())) {
-            let line = record.position().map_or(0, csv::Position::line);
-            let cells = columns.map(|column| column.and_then(|column| record.get(column)).unwrap_or(""));
-            labels.push(label(cells).map_err(|message| format!("line {line}: {message}"))?);
-        }
-    }
-    columns.map(|_| labels).ok_or_else(no_header)
+fn labels_in(table: &Table) -> Result<Vec<Label>, String> {
+    let columns_of = |row: &Row| COLUMNS.map(|name| row.cells.iter().position(|cell| words(cell) == name));
+    let (heading, rows) = table
+        .headed(|row| columns_of(row).iter().all(Option::is_some))
+        .ok_or_else(|| format!("it needs a row with the headings {}", COLUMNS.join(", ")))?;
+    let columns = columns_of(&heading);
+    let read = |row: Row| {
+        label(columns.map(|column| column.map_or("", |column| row.cell(column))))
+            .map_err(|message| format!("line {}: {message}", row.line))
+    };
+    rows.map(read).collect()
 }
 
 fn label([file, class, corners @ ..]: [&str; 6]) -> Result<Label, String> {
-    let name = class.to_lowercase().replace([' ', '-'], "_");
+    let name = words(class);
     let finish = Finish::from_name(&name);
     if finish.is_none() && name != NONE {
         return Err(format!(
@@ -124,7 +112,7 @@ fn label([file, class, corners @ ..]: [&str; 6]) -> Result<Label, String> {
             Finish::ALL.map(Finish::name).join(", ")
         ));
     }
-    let shares = Vec4::from(corners.map(|cell| cell.replace(',', ".").parse().unwrap_or(f32::NAN)));
+    let shares = Vec4::from(corners.map(|cell| number(cell).map_or(f32::NAN, |share| share as f32)));
     let [from, to] = [shares.truncate().truncate(), Vec2::new(shares.z, shares.w)];
     if !(from.cmpge(Vec2::ZERO) & from.cmplt(to) & to.cmple(Vec2::ONE)).all() {
         return Err(format!(
@@ -140,6 +128,10 @@ mod tests {
     use super::*;
 
     const CLEAN: &str = "file\tclass\tx0\ty0\tx1\ty1\na/b.jpg\tfloor_hard\t0\t0.5\t1\t1\na/b.jpg\tnone\t0.5\t0\t1\t1\n";
+
+    fn parse(text: &str) -> Result<Vec<Label>, String> {
+        labels_in(&Table::parse(text))
+    }
 
     #[test]
     fn later_boxes_lie_over_earlier_ones() {
