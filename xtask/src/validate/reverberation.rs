@@ -32,8 +32,8 @@ pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()>
     let simulated = simulated_response(workshop, "listener.wav", LISTENER, 0)?;
     built_in(workshop, figures, &simulated)?;
     if !workshop.quick {
-        trained(workshop, figures, "simulated room", &simulated, Some(0.9))?;
         trained(workshop, figures, "CR2", &workshop.data.join("rooms/CR2/LS1_MP1.wav"), None)?;
+        trained(workshop, figures, "simulated room", &simulated, Some(0.9))?;
     }
     Ok(())
 }
