@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use glam::{Vec2, Vec3};
 use panaural_room::raycast::Bvh;
-use panaural_room::{Class, FreeAir, PlaceError, Placement, Reverberation, Room};
+use panaural_room::{Bounds, Class, FreeAir, PlaceError, Placement, Reverberation, Room};
 use panaural_signal::Band;
 use panaural_table::{Cell, to_csv};
 use serde::Serialize;
@@ -66,7 +66,7 @@ impl Positions {
             let mut column =
                 || bounds.min.truncate() + Vec2::new(random.f32(), random.f32()) * bounds.size().truncate();
             let points = (0..10 * CANDIDATES)
-                .filter_map(|_| above_floor(room, air, (100.0 * column()).round() / 100.0, height_m));
+                .filter_map(|_| above_floor(room, air, &bounds, (100.0 * column()).round() / 100.0, height_m));
             points.take(CANDIDATES).map(|point| (point, air.clearance(point, CLEARANCE_M))).collect()
         };
         let pools = [candidates(SOURCE_HEIGHT_M), candidates(LISTENER_HEIGHT_M)];
@@ -181,7 +181,7 @@ fn least_among(points: &[Vec3]) -> f32 {
 }
 
 /// The point in the air at a height over the floor, which may be raked or have a stage on it. Furniture is no floor.
-pub(super) fn above_floor(room: &Room, air: &FreeAir, column: Vec2, height_m: f32) -> Option<Vec3> {
+pub(super) fn above_floor(room: &Room, air: &FreeAir, bounds: &Bounds, column: Vec2, height_m: f32) -> Option<Vec3> {
     const MOST_FACES: usize = 12;
     let next_face = |&(below, _): &(f32, Option<Class>)| {
         let hit = air.bvh().nearest(column.extend(below + 1e-3), Vec3::Z, f32::MAX)?;
@@ -190,14 +190,20 @@ pub(super) fn above_floor(room: &Room, air: &FreeAir, column: Vec2, height_m: f3
             room.surfaces[room.mesh.triangles[hit.triangle as usize].surface as usize].class,
         ))
     };
-    let start = (room.mesh.bounds().min.z - 1.0, None);
+    let start = (bounds.min.z - 1.0, None);
     let faces: Vec<_> = std::iter::successors(Some(start), next_face).skip(1).take(MOST_FACES).collect();
     let is_built_over = |level: f32| {
         faces
             .iter()
             .any(|&(other, class)| class == Some(Class::Floor) && (level + 0.01..level + height_m).contains(&other))
     };
-    let floors = faces.iter().filter(|(level, class)| class.is_none_or(Class::is_shell) && !is_built_over(*level));
+    // A face high up that is not called a floor is the top of a ceiling, in an attic.
+    let is_floor = |level: f32, class: Option<Class>| match class {
+        Some(Class::Floor) => true,
+        Some(Class::Wall) | None => level < bounds.centre().z,
+        Some(_) => false,
+    };
+    let floors = faces.iter().filter(|&&(level, class)| is_floor(level, class) && !is_built_over(level));
     floors
         .map(|(level, _)| column.extend((1000.0 * (level + height_m)).round() / 1000.0))
         .find(|&point| air.contains(point))

@@ -208,7 +208,7 @@ impl Grid {
             let column = (1000.0 * (middle + self.spacing_m * steps)).round() / 1000.0;
             let point = match self.centre {
                 Some(centre) => Some(column.extend(centre.z)).filter(|&point| air.contains(point)),
-                None => above_floor(room, air, column, self.height_m),
+                None => above_floor(room, air, &bounds, column, self.height_m),
             };
             point.filter(|&point| {
                 air.clearance(point, CLEARANCE_M) > 0.99 * CLEARANCE_M.min(self.height_m)

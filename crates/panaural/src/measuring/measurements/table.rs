@@ -5,6 +5,7 @@ use std::path::Path;
 
 use glam::{Quat, Vec3};
 use panaural_room::Placement;
+use panaural_signal::claps::Claps;
 use panaural_signal::{Audio, Band, PerBand};
 use panaural_table::{Row, Table, number};
 use rayon::prelude::*;
@@ -239,10 +240,20 @@ impl Entry {
             .channels()
             .get(channel - 1)
             .ok_or_else(|| format!("{} has no channel {channel}", file.display()))?;
+        if let Some(count) = claps_in(samples, response.rate()) {
+            return Err(format!("{name} holds {count} claps, and is no impulse response; give it as --recording"));
+        }
         let measured =
             Measurement::of_response(&name, samples, response.rate(), placement).map_err(|error| error.to_string())?;
         Ok(Measurement { source_facing, ..measured })
     }
+}
+
+/// Several claps would be read as one long decay. An echo follows sooner than the next clap does.
+fn claps_in(samples: &[f32], rate: u32) -> Option<usize> {
+    const LEAST_SPAN_S: f64 = 0.8;
+    let times_s = Claps::find(samples, rate).ok()?.times_s;
+    (times_s.last()? - times_s.first()? > LEAST_SPAN_S).then_some(times_s.len())
 }
 
 #[cfg(test)]
