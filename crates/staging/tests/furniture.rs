@@ -14,8 +14,15 @@ const SOFA_OBJ: &str = "v 0 0 0\nv 0 0 2\nv 0 1 2\nv 0 1 0.5\nv 0 2 0.5\nv 0 2 0
 
 fn write_library(folder: &Path, sofas: usize) {
     let mut archive = zip::ZipWriter::new(std::fs::File::create(folder.join("sofas.SH3F")).unwrap());
-    let entry = |n| format!("name#{n}=Sofa\r\ncategory#{n}=Living room\r\nmodel#{n}=/a/sofa.obj\r\nwidth#{n}=200\r\ndepth#{n}=90\r\nheight#{n}=88\r\n");
-    for (name, text) in [("PluginFurnitureCatalog.properties", (1..=sofas).map(entry).collect::<String>()), ("a/sofa.obj", SOFA_OBJ.into())] {
+    let entry = |n| {
+        format!(
+            "name#{n}=Sofa\r\ncategory#{n}=Living room\r\nmodel#{n}=/a/sofa.obj\r\nwidth#{n}=200\r\ndepth#{n}=90\r\nheight#{n}=88\r\n"
+        )
+    };
+    for (name, text) in [
+        ("PluginFurnitureCatalog.properties", (1..=sofas).map(entry).collect::<String>()),
+        ("a/sofa.obj", SOFA_OBJ.into()),
+    ] {
         archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
         archive.write_all(text.as_bytes()).unwrap();
     }
@@ -25,14 +32,18 @@ fn write_library(folder: &Path, sofas: usize) {
 /// `share` runs from 0 to 1 across the piece, from its back to its front, and up.
 fn class_within(stage: &Stage, piece: &Piece, share: Vec3) -> Option<Class> {
     let offset = (share - 0.5) * piece.size;
-    stage.occupancy().column(&[piece.centre + Vec2::from_angle(piece.yaw).rotate(offset.truncate()).extend(offset.z)])[0]
+    stage.occupancy().column(&[piece.centre + Vec2::from_angle(piece.yaw).rotate(offset.truncate()).extend(offset.z)])
+        [0]
 }
 
 #[test]
 fn a_quarter_of_the_meshes_is_held_out() {
     let folder = tempfile::tempdir().unwrap();
     write_library(folder.path(), 8);
-    assert_eq!([Share::Training, Share::HeldOut].map(|share| Catalogue::read(folder.path(), share).unwrap().meshes()), [6, 2]);
+    assert_eq!(
+        [Share::Training, Share::HeldOut].map(|share| Catalogue::read(folder.path(), share).unwrap().meshes()),
+        [6, 2]
+    );
 }
 
 #[test]

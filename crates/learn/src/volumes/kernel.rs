@@ -4,53 +4,89 @@
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
+use super::Volume;
+use crate::values;
+
 /// The outputs found together.
 pub(super) const GROUP: usize = 16;
+pub(super) const TAPS: usize = 27;
 /// The voxels found together. With AVX2, their sums fill twelve of the sixteen registers.
 const TILE: usize = 6;
-const TAPS: usize = 27;
+
+/// A batch of volumes, each with zeros as far round it as the taps reach.
+pub(super) struct Padded {
+    pub values: Vec<f32>,
+    /// Without the zeros.
+    pub size: [usize; 3],
+    pub channels: usize,
+    batch: usize,
+    /// From one volume to the next, and along x and y.
+    strides: [usize; 3],
+    dilation: usize,
+}
 
 pub(super) struct Filter {
     /// By group of outputs, tap and input.
     weights: Vec<[f32; GROUP]>,
     bias: Vec<f32>,
-    inputs: usize,
-    dilation: usize,
 }
 
-/// The voxels at one x.
+/// The voxels of one volume at one x.
 struct Slab<'a> {
     filter: &'a Filter,
-    /// From the first of the planes that the taps reach.
-    padded: &'a [f32],
-    /// Of `padded`, along x, y and z.
-    strides: [usize; 3],
-    levels: usize,
+    padded: &'a Padded,
+    index: usize,
     output: &'a mut [f32],
+}
+
+impl Padded {
+    pub fn new(volume: Volume, dilation: usize) -> Self {
+        let [batch, x, y, z, channels] = volume.dims();
+        let [wide, deep, high] = [x, y, z].map(|count| count + 2 * dilation);
+        let strides = [wide * deep * high * channels, deep * high * channels, high * channels];
+        let mut padded =
+            Self { values: vec![0.0; batch * strides[0]], size: [x, y, z], channels, batch, strides, dilation };
+        for (index, column) in values(volume).chunks(z * channels).enumerate() {
+            let start = padded.column_start(index) + padded.offset(TAPS / 2);
+            padded.values[start..][..column.len()].copy_from_slice(column);
+        }
+        padded
+    }
+
+    /// Where the first tap of a column's lowest voxel lies. Columns are numbered through the whole batch.
+    #[inline(always)]
+    pub fn column_start(&self, column: usize) -> usize {
+        let [x, y, _] = self.size;
+        column / (x * y) * self.strides[0] + column / y % x * self.strides[1] + column % y * self.strides[2]
+    }
+
+    /// From the first tap.
+    #[inline(always)]
+    pub fn offset(&self, tap: usize) -> usize {
+        self.dilation * (tap / 9 * self.strides[1] + tap / 3 % 3 * self.strides[2] + tap % 3 * self.channels)
+    }
 }
 
 impl Filter {
     /// `matrix` is laid out as in [`super::Convolution`].
-    pub fn new(matrix: &[f32], bias: Vec<f32>, inputs: usize, dilation: usize) -> Self {
+    pub fn new(matrix: &[f32], bias: Vec<f32>, inputs: usize) -> Self {
         let outputs = bias.len();
+        assert_eq!(matrix.len(), TAPS * inputs * outputs, "the volume has other channels than the layer takes");
         let columns = (0..outputs / GROUP).flat_map(|group| (0..3).map(move |x| x * outputs + group * GROUP));
         let weights = columns
             .flat_map(|column| matrix.chunks(3 * outputs).map(move |row| std::array::from_fn(|at| row[column + at])));
-        Self { weights: weights.collect(), bias, inputs, dilation }
+        Self { weights: weights.collect(), bias }
     }
 
-    pub fn apply(&self, volume: &[f32], [x, y, z]: [usize; 3]) -> Vec<f32> {
-        let (step, inputs) = (self.dilation, self.inputs);
-        let strides = [(y + 2 * step) * (z + 2 * step) * inputs, (z + 2 * step) * inputs, inputs];
-        let mut padded = vec![0.0; (x + 2 * step) * strides[0]];
-        for (index, column) in volume.chunks(z * inputs).enumerate() {
-            let start = (index / y + step) * strides[0] + (index % y + step) * strides[1] + step * inputs;
-            padded[start..start + column.len()].copy_from_slice(column);
-        }
-        let mut output = vec![0.0; x * y * z * self.bias.len()];
-        output.par_chunks_mut(y * z * self.bias.len()).enumerate().for_each(|(x, output)| {
-            Arch::new().dispatch(Slab { filter: self, padded: &padded[x * strides[0]..], strides, levels: z, output });
-        });
+    pub fn outputs(&self) -> usize {
+        self.bias.len()
+    }
+
+    pub fn apply(&self, padded: &Padded) -> Vec<f32> {
+        let [x, y, z] = padded.size;
+        let mut output = vec![0.0; padded.batch * x * y * z * self.outputs()];
+        let slabs = output.par_chunks_mut(y * z * self.outputs()).enumerate();
+        slabs.for_each(|(index, output)| Arch::new().dispatch(Slab { filter: self, padded, index, output }));
         output
     }
 }
@@ -59,24 +95,24 @@ impl WithSimd for Slab<'_> {
     type Output = ();
 
     #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "fixed ranges are what keeps the sums in registers")]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Slab { filter, padded, strides, levels, output } = self;
-        let (inputs, outputs, vectors) = (filter.inputs, filter.bias.len(), GROUP / S::F32_LANES);
-        let voxels = output.len() / outputs;
-        let offsets: [usize; TAPS] = std::array::from_fn(|tap| {
-            filter.dilation * (tap / 9 * strides[0] + tap / 3 % 3 * strides[1] + tap % 3 * strides[2])
-        });
+        let Slab { filter, padded, index, output } = self;
+        let (inputs, outputs, vectors) = (padded.channels, filter.outputs(), GROUP / S::F32_LANES);
+        let ([_, columns, levels], voxels) = (padded.size, output.len() / outputs);
+        let slab = &padded.values[padded.column_start(index * columns)..];
+        let offsets: [usize; TAPS] = std::array::from_fn(|tap| padded.offset(tap));
         for (group, weights) in filter.weights.chunks(TAPS * inputs).enumerate() {
             let bias = S::as_simd_f32s(&filter.bias[group * GROUP..][..GROUP]).0;
             for first in (0..voxels).step_by(TILE) {
                 // The last tile repeats its last voxel.
                 let tile: [usize; TILE] = std::array::from_fn(|at| (first + at).min(voxels - 1));
-                let starts = tile.map(|voxel| voxel / levels * strides[1] + voxel % levels * strides[2]);
+                let starts = tile.map(|voxel| voxel / levels * padded.strides[2] + voxel % levels * inputs);
                 let mut sums = [[simd.splat_f32s(0.0); GROUP]; TILE];
                 for (offset, weights) in offsets.iter().zip(weights.chunks_exact(inputs)) {
-                    let mut taps = [&padded[..inputs]; TILE];
+                    let mut taps = [&slab[..inputs]; TILE];
                     for at in 0..TILE {
-                        taps[at] = &padded[starts[at] + offset..][..inputs];
+                        taps[at] = &slab[starts[at] + offset..][..inputs];
                     }
                     for input in 0..inputs {
                         let weights = S::as_simd_f32s(&weights[input]).0;

@@ -1,14 +1,16 @@
 //! Layers for volumes laid out as batch, x, y, z, channel.
 //!
-//! Burn's own 3-D convolutions find their weights' gradient with one GPU thread for each weight, so these are built
-//! from matrix products, which stay batched along x for the same reason.
+//! Burn's own 3-D convolutions find their weights' gradient with one GPU thread for each weight, so on a GPU these
+//! are built from matrix products, which stay batched along x for the same reason. The CPU has kernels of its own.
 
+mod direct;
 mod kernel;
+mod slopes;
 
 use burn::module::{Initializer, Module, Param};
-use burn::tensor::{Device, Tensor, TensorData};
+use burn::tensor::{Device, Tensor};
 
-use crate::{cpu, values};
+use crate::cpu;
 
 pub type Volume = Tensor<5>;
 
@@ -41,8 +43,11 @@ impl Convolution {
     }
 
     pub fn forward(&self, volume: Volume) -> Volume {
-        let is_plain = !volume.is_autodiff() && volume.device() == cpu();
-        if is_plain && self.bias.dims()[0].is_multiple_of(kernel::GROUP) {
+        let ([.., inputs], [outputs]) = (volume.dims(), self.bias.dims());
+        // Backward, the inputs become the outputs.
+        let input_step = if volume.is_tracked() { kernel::GROUP } else { slopes::INPUTS_TOGETHER };
+        let fits = inputs.is_multiple_of(input_step) && outputs.is_multiple_of(kernel::GROUP);
+        if fits && volume.device().without_autodiff() == cpu() {
             self.directly(volume)
         } else {
             self.by_products(volume)
@@ -65,11 +70,7 @@ impl Convolution {
     }
 
     fn directly(&self, volume: Volume) -> Volume {
-        let ([batch, x, y, z, inputs], [outputs]) = (volume.dims(), self.bias.dims());
-        let filter = kernel::Filter::new(&values(self.weight.val()), values(self.bias.val()), inputs, self.dilation);
-        let results: Vec<Vec<f32>> =
-            values(volume).chunks(x * y * z * inputs).map(|volume| filter.apply(volume, [x, y, z])).collect();
-        Tensor::from_data(TensorData::new(results.concat(), [batch, x, y, z, outputs]), &cpu())
+        direct::convolve(volume, self.weight.val(), self.bias.val(), self.dilation)
     }
 }
 
@@ -117,6 +118,7 @@ mod tests {
     use burn::tensor::ops::ConvOptions;
 
     use super::*;
+    use crate::values;
 
     fn noise<const D: usize>(shape: [usize; D]) -> Tensor<D> {
         Tensor::random(shape, Distribution::Uniform(-1.0, 1.0), &cpu())
@@ -135,6 +137,21 @@ mod tests {
                 assert!(values((found.permute([0, 4, 1, 2, 3]) - expected.clone()).abs().max())[0] < 1e-4);
             }
         }
+    }
+
+    #[test]
+    fn both_ways_give_the_same_gradients() {
+        let layer = Convolution::new([16, 32], 2, 1.0, &cpu().autodiff());
+        let (volume, slopes) = (noise([2, 3, 5, 7, 16]), noise([2, 3, 5, 7, 32]).autodiff());
+        let [expected, found] = [Convolution::by_products, Convolution::directly].map(|way| {
+            let volume = volume.clone().autodiff().require_grad();
+            let gradients = (way(&layer, volume.clone()) * slopes.clone()).sum().backward();
+            let of_layer =
+                [values(layer.weight.grad(&gradients).unwrap()), values(layer.bias.grad(&gradients).unwrap())];
+            [values(volume.grad(&gradients).unwrap()), of_layer.concat()].concat()
+        });
+        assert_eq!(expected.len(), found.len());
+        assert!(expected.iter().zip(found).all(|(expected, found)| (expected - found).abs() < 1e-3));
     }
 
     #[test]

@@ -26,7 +26,10 @@ const USES: [(&[Group], &[Kind]); 6] = {
     [
         (&[Lounge, Dining], &[Bookcase, Sideboard, Cabinet, Tv, Tv, Curtain, Armchair, Sofa]),
         (&[Sleeping, Workplace, Lounge], &[Cabinet, Cabinet, Sideboard, Bookcase, Curtain, Chair, Tv]),
-        (&[Workplace, Workplace, Dining, Lounge], &[Cabinet, Bookcase, Bookcase, Sideboard, WallCabinet, Chair, Radiator]),
+        (
+            &[Workplace, Workplace, Dining, Lounge],
+            &[Cabinet, Bookcase, Bookcase, Sideboard, WallCabinet, Chair, Radiator],
+        ),
         (&[Kitchen, Dining], &[Cabinet, Sideboard, Radiator, Chair, Curtain]),
         (&[Rows, Dining], &[Cabinet, Tv, Curtain, Radiator, Chair, Table]),
         (&[Dining, Lounge, Lounge], &[Sofa, Sideboard, Tv, Curtain, Chair, Radiator, Bookcase]),
