@@ -7,7 +7,7 @@ use burn::tensor::ops::{InterpolateMode, InterpolateOptions};
 use burn::tensor::{Tensor, TensorData};
 use image::RgbImage;
 
-use super::{ModelError, ModelFile, Pretrained, kernels};
+use super::{ModelError, ModelFile, Pretrained, kernels, standardised};
 use crate::{cpu, values};
 
 const BLOCKS: usize = 12;
@@ -18,8 +18,6 @@ const PATCHES: usize = Dinov2::PATCHES_ALONG * Dinov2::PATCHES_ALONG;
 /// The first token stands for the whole picture.
 const TOKENS: usize = 1 + PATCHES;
 const TRAINED_PATCHES_ALONG: usize = 37;
-const IMAGENET_MEAN: [f32; 3] = [0.485, 0.456, 0.406];
-const IMAGENET_DEVIATION: [f32; 3] = [0.229, 0.224, 0.225];
 
 /// Frozen, for square pictures of one size.
 pub struct Dinov2 {
@@ -103,9 +101,7 @@ fn patches(picture: &RgbImage) -> Tensor<2> {
         let (left, top) = (patch % Dinov2::PATCHES_ALONG * PATCH_PX, patch / Dinov2::PATCHES_ALONG * PATCH_PX);
         for channel in 0..3 {
             let level = |at: usize| picture[((left + at % PATCH_PX) as u32, (top + at / PATCH_PX) as u32)][channel];
-            let standard =
-                |level: u8| (f32::from(level) / 255.0 - IMAGENET_MEAN[channel]) / IMAGENET_DEVIATION[channel];
-            rows.extend((0..PATCH_PX * PATCH_PX).map(level).map(standard));
+            rows.extend((0..PATCH_PX * PATCH_PX).map(level).map(|level| standardised(level, channel)));
         }
     }
     Tensor::from_data(TensorData::new(rows, [PATCHES, 3 * PATCH_PX * PATCH_PX]), &cpu())
