@@ -29,28 +29,41 @@ pub enum Target<'a> {
     Example(&'a Audio),
 }
 
+/// How deep a conversion's pauses are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Levels {
+    /// Nearer to the target's own: rain goes on softly between the events, and the noise between barks is gone.
+    #[default]
+    Fitted,
+    /// As in the recording.
+    Exact,
+}
+
 impl Model {
     /// The first channel of a recording, with its length, timing, level and tune, in another sound.
     pub fn convert(
         &self,
         recording: &Audio,
         target: Target,
+        levels: Levels,
         seed: u64,
         progress: Progress,
     ) -> Result<Audio, SynthesisError> {
-        let (networks, styles, rng) = (self.spectral()?, &self.about.styles, &mut Rng::with_seed(seed).fork());
+        let (synthesizer, rng) = (self.spectral()?, &mut Rng::with_seed(seed).fork());
         let (length, sketch) = prepared(recording).map(|sound| (sound.len(), Sketch::of(&sound)))?;
         let mut sound = match target {
-            Target::Label(label) => networks.follow(&sketch, Voice::Label(self.index(label)?), styles, rng, progress),
+            Target::Label(label) => {
+                synthesizer.follow(&sketch, Voice::Label(self.index(label)?), levels, rng, progress)
+            }
             Target::Example(example) => {
-                networks.follow(&sketch, Voice::Example(&Example::of(&prepared(example)?)), styles, rng, progress)
+                synthesizer.follow(&sketch, Voice::Example(&Example::of(&prepared(example)?)), levels, rng, progress)
             }
             Target::Scene(cast) => {
                 let (mut mix, parts) = (vec![0.0; length], parts(&sketch, cast, rng));
                 for (done, (label, part)) in parts.iter().enumerate() {
                     let share = |done: usize| done as f32 / parts.len() as f32;
                     let report = part_of(progress, share(done), share(done + 1));
-                    let sound = networks.follow(part, Voice::Label(self.index(label)?), styles, rng, &report);
+                    let sound = synthesizer.follow(part, Voice::Label(self.index(label)?), Levels::Exact, rng, &report);
                     mix.iter_mut().zip(sound).for_each(|(sum, sample)| *sum += sample);
                 }
                 mix
@@ -71,7 +84,7 @@ impl Model {
     ) -> Result<Audio, SynthesisError> {
         let length = duration_s.map(|duration_s| self.length(duration_s)).transpose()?;
         let (voice, rng) = (Voice::Label(self.index(label)?), &mut Rng::with_seed(seed).fork());
-        let mut sound = self.spectral()?.follow(&word.sketch(duration_s), voice, &self.about.styles, rng, progress);
+        let mut sound = self.spectral()?.follow(&word.sketch(duration_s), voice, Levels::Exact, rng, progress);
         sound.truncate(length.unwrap_or(sound.len()));
         Ok(finished(Audio::mono(RATE, sound)))
     }

@@ -14,13 +14,15 @@ mod word;
 use panaural_learn::WeightsError;
 use panaural_learn::training::TrainingError;
 
-pub use self::conversion::{LEAST_PEAK, Target};
+pub use self::conversion::{LEAST_PEAK, Levels, Target};
 pub use self::labels::label_of_folder;
 pub use self::model::{Architecture, Model};
 pub use self::scene::{Cast, Cue, SCENES};
 pub use self::training::{MOST_LABELS, Training, train};
 pub use self::word::{Word, WordError};
 
+/// How long an event is unless told: as long as the clips that a model learns from.
+pub const EVENT_S: f64 = 5.0;
 pub const SHORTEST_S: f64 = 0.02;
 /// A sound is made in memory, which takes about 3 GB for this much.
 pub const LONGEST_S: f64 = 3600.0;

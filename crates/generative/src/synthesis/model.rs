@@ -9,7 +9,7 @@ use panaural_signal::Audio;
 use serde::{Deserialize, Serialize};
 
 use super::labels::meanings;
-use super::spectral::{self, Networks, Style};
+use super::spectral::{self, Synthesizer};
 use super::wavenet::{self, Generator, WaveNet};
 use super::{LONGEST_S, MOST_LABELS, Progress, SHORTEST_S, SynthesisError};
 
@@ -37,8 +37,8 @@ pub(super) struct About {
     pub credit: String,
     /// Of all its trainings.
     pub steps: usize,
-    /// By label, for the spectral model.
-    pub styles: Vec<Vec<Style>>,
+    /// How many a spectral model keeps of each label.
+    pub examples: Vec<usize>,
 }
 
 /// Makes the sounds of the labels that it was trained on. The same request and seed give the same samples.
@@ -49,24 +49,34 @@ pub struct Model {
 }
 
 enum Engine {
-    Spectral(Box<Networks>),
+    Spectral(Box<Synthesizer>),
     WaveNet(Generator),
 }
 
 impl Model {
     /// A built-in model by its name, `spectral` or `wavenet`, or else a weights file.
     pub fn open(name: &Path) -> Result<Self, SynthesisError> {
-        Self::new(Weights::read(name, KIND)?)
+        Architecture::named(name).map_or_else(|| Self::read(name), Self::built_in)
+    }
+
+    /// Trained on ESC-10.
+    pub fn built_in(architecture: Architecture) -> Result<Self, SynthesisError> {
+        Self::new(Weights::built_in(architecture.weights(), KIND)?)
+    }
+
+    pub fn read(path: &Path) -> Result<Self, SynthesisError> {
+        Self::new(Weights::read(path, KIND)?)
     }
 
     pub fn new(weights: Weights) -> Result<Self, SynthesisError> {
         let about: About = weights.about()?;
         let count = about.labels.len();
-        let has_styles = about.styles.len() == count && about.styles.iter().all(|styles| !styles.is_empty());
         let engine = match about.architecture {
             _ if !(1..=MOST_LABELS).contains(&count) => return Err(weights.damaged("it has no list of labels").into()),
-            Architecture::Spectral if !has_styles => return Err(weights.damaged("a label has no style").into()),
-            Architecture::Spectral => Engine::Spectral(Box::new(weights.fill(Networks::new(count, &cpu()))?)),
+            Architecture::Spectral if about.examples.len() != count => {
+                return Err(weights.damaged("it has no examples").into());
+            }
+            Architecture::Spectral => Engine::Spectral(Box::new(Synthesizer::read(&weights, &about.examples)?)),
             Architecture::WaveNet => Engine::WaveNet(Generator::new(&weights.fill(WaveNet::new(count, &cpu()))?)),
         };
         Ok(Self { about, weights, engine })
@@ -109,7 +119,7 @@ impl Model {
         let (label, length) = (self.index(label)?, self.length(duration_s)?);
         let rng = &mut Rng::with_seed(Rng::with_seed(seed).u64(..) ^ label as u64).fork();
         let sound = match &self.engine {
-            Engine::Spectral(networks) => networks.event(label, &self.about.styles[label], length, rng, progress),
+            Engine::Spectral(synthesizer) => synthesizer.event(label, length, rng, progress),
             Engine::WaveNet(generator) => generator.event(label, length, rng, progress),
         };
         Ok(finished(Audio::mono(self.rate(), sound)))
@@ -130,9 +140,9 @@ impl Model {
         check_duration(duration_s).map(|()| (duration_s * f64::from(self.rate())).round() as usize)
     }
 
-    pub(super) fn spectral(&self) -> Result<&Networks, SynthesisError> {
+    pub(super) fn spectral(&self) -> Result<&Synthesizer, SynthesisError> {
         match &self.engine {
-            Engine::Spectral(networks) => Ok(networks),
+            Engine::Spectral(synthesizer) => Ok(synthesizer),
             Engine::WaveNet(_) => Err(SynthesisError::CannotFollow),
         }
     }
@@ -150,6 +160,19 @@ pub(super) fn finished(mut audio: Audio) -> Audio {
     sound.iter_mut().rev().zip(0..fall).for_each(|(sample, at)| *sample *= at as f32 / fall as f32);
     audio.scale(HIGHEST_PEAK / audio.peak().max(1e-9));
     audio
+}
+
+impl Architecture {
+    pub fn named(name: &Path) -> Option<Self> {
+        [Self::Spectral, Self::WaveNet].into_iter().find(|own| name.as_os_str().eq_ignore_ascii_case(own.to_string()))
+    }
+
+    /// The file of its built-in model.
+    pub fn weights(self) -> &'static [u8] {
+        static SPECTRAL: &[u8] = include_bytes!("../../weights/spectral.safetensors");
+        static WAVENET: &[u8] = include_bytes!("../../weights/wavenet.safetensors");
+        if self == Self::Spectral { SPECTRAL } else { WAVENET }
+    }
 }
 
 impl fmt::Display for Architecture {

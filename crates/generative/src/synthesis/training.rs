@@ -13,11 +13,9 @@ use super::layers::Dense;
 use super::model::{About, KIND};
 use super::spectral::SpectralLesson;
 use super::wavenet::WaveNetLesson;
-use super::{Architecture, Model, SynthesisError};
+use super::{Architecture, EVENT_S, Model, SynthesisError};
 
 pub const MOST_LABELS: usize = 1000;
-/// A longer recording is learnt in clips of at least this length, each with a style of its own.
-const CLIP_S: f64 = 5.0;
 /// A clip whose peak is less than this share of its recording's is a pause.
 const LEAST_PEAK: f32 = 0.1;
 
@@ -51,20 +49,22 @@ pub fn train(
     progress: &(dyn Fn(&str, f32) + Sync),
 ) -> Result<(Weights, Record), SynthesisError> {
     let course = Course::new(recordings, training)?;
-    let about = |record: &Record, styles| About {
+    let about = |record: &Record, examples| About {
         architecture: training.architecture,
         labels: course.labels.clone(),
         credit: [training.credit, training.start.map_or("", Model::credit)]
             .into_iter()
             .fold(String::new(), join_credits),
         steps: record.steps + training.start.map_or(0, |model| model.about.steps),
-        styles,
+        examples,
     };
     Ok(match training.architecture {
         Architecture::Spectral => {
             let lesson = SpectralLesson::new(&course, progress);
-            let (networks, record) = training::train(&lesson, run, progress)?;
-            (Weights::of(KIND, &about(&record, lesson.styles()), &networks), record)
+            let (network, record) = training::train(&lesson, run, progress)?;
+            let examples = lesson.examples();
+            let about = about(&record, examples.iter().map(Vec::len).collect());
+            (Weights::of(KIND, &about, &network.with_examples(&examples)), record)
         }
         Architecture::WaveNet => {
             let (network, record) = training::train(&WaveNetLesson::new(&course), run, progress)?;
@@ -111,24 +111,26 @@ impl<'a> Course<'a> {
         )
     }
 
-    /// A fresh network, or the one to go on from, with its `label_tables` rearranged for these labels.
+    /// A fresh network, or the one to go on from, with its `label_table` rearranged for these labels.
     pub fn first_network<N: Module>(
         &self,
         fresh: impl Fn(usize) -> N,
-        label_tables: impl Fn(&mut N) -> Vec<&mut Dense>,
+        label_table: impl Fn(&mut N) -> &mut Dense,
         device: &Device,
     ) -> N {
         let Some(start) = self.start else { return fresh(self.labels.len()) };
         let mut network = start.weights.fill(fresh(start.labels().len())).expect("the model was made from them");
         let known = |label: &String| start.labels().iter().position(|known| known == label);
         let rows: Vec<Option<usize>> = self.labels.iter().map(known).collect();
-        label_tables(&mut network).into_iter().for_each(|table| *table = table.with_rows(&rows, device));
+        let table = label_table(&mut network);
+        *table = table.with_rows(&rows, device);
         network
     }
 }
 
+/// A long recording is learnt in clips, each with a style of its own.
 fn cut(recording: &Audio) -> Vec<Audio> {
-    let count = ((recording.duration_s() / CLIP_S) as usize).max(1);
+    let count = ((recording.duration_s() / EVENT_S) as usize).max(1);
     let pieces = recording.channel(0).chunks(recording.frames().div_ceil(count).max(1));
     let least = LEAST_PEAK * recording.peak();
     pieces.map(|piece| Audio::mono(recording.rate(), piece.to_vec())).filter(|clip| clip.peak() > least).collect()

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use burn::nn::PaddingConfig2d;
+use burn::nn::pool::MaxPool2dConfig;
 use burn::tensor::activation::{relu, softmax};
 use burn::tensor::module::{conv2d, linear};
 use burn::tensor::ops::ConvOptions;
 use burn::tensor::{Tensor, TensorData};
-use burn::nn::PaddingConfig2d;
-use burn::nn::pool::MaxPool2dConfig;
 use image::RgbImage;
 
 use super::{ModelError, ModelFile, Pretrained, standardised};
@@ -51,7 +51,8 @@ impl ResNet18 {
     pub fn load(folder: Option<&Path>, progress: &(dyn Fn(&str, f32) + Sync)) -> Result<Self, ModelError> {
         let stored = Self::FILE.load(folder, progress)?;
         let block = |index: usize| {
-            let (name, halves) = (format!("layer{}.{}", 1 + index / 2, index % 2), index > 0 && index.is_multiple_of(2));
+            let (name, halves) =
+                (format!("layer{}.{}", 1 + index / 2, index % 2), index > 0 && index.is_multiple_of(2));
             let read = |filter: &str, norm: &str, stride| {
                 Convolution::read(&stored, &format!("{name}.{filter}"), &format!("{name}.{norm}"), stride)
             };
@@ -74,7 +75,8 @@ impl ResNet18 {
         let plane = |channel: usize| picture.pixels().map(move |pixel| standardised(pixel[channel], channel));
         let shape = [1, 3, picture.height() as usize, picture.width() as usize];
         let input = Tensor::from_data(TensorData::new((0..3).flat_map(plane).collect(), shape), &cpu());
-        let pool = MaxPool2dConfig::new([3, 3]).with_strides([2, 2]).with_padding(PaddingConfig2d::Explicit(1, 1, 1, 1));
+        let pool =
+            MaxPool2dConfig::new([3, 3]).with_strides([2, 2]).with_padding(PaddingConfig2d::Explicit(1, 1, 1, 1));
         let mut state = pool.init().forward(relu(self.stem.forward(input)));
         for Block { first, second, shortcut } in &self.blocks {
             let change = second.forward(relu(first.forward(state.clone())));

@@ -13,7 +13,7 @@ const MASKED_DB: f32 = -75.0;
 /// No pitch is sought in a frame this far under the loudest.
 const VOICELESS_DB: f32 = -50.0;
 
-/// A sound as the networks know it. Its level is left out.
+/// A sound as the model knows it. Its level is left out.
 pub struct Analysis {
     pub style: Style,
     pub contour: Vec<Point>,

@@ -1,22 +1,8 @@
-//! Loudness and pitch through time, and the numbers in which the first network makes them.
+//! Loudness and pitch through time.
 
-use super::flow::Shape;
-use super::pitch::{HIGHEST_HZ, LOWEST_HZ};
-
-/// A token, the network's step, holds this many frames.
-pub const FRAMES_PER_TOKEN: usize = 4;
-const VALUES_PER_FRAME: usize = 3;
-/// It sees 3.84 s at a time, and each token hears of all the others.
-pub const NETWORK: Shape = Shape {
-    channels: FRAMES_PER_TOKEN * VALUES_PER_FRAME,
-    width: 96,
-    dilations: &[1, 3, 9, 27, 1, 6, 18, 2],
-    span: 96,
-};
-pub const SPAN_FRAMES: usize = NETWORK.span * FRAMES_PER_TOKEN;
 /// The level of silence, against the loudest frame.
 pub const FLOOR_DB: f32 = -65.0;
-/// Stevens's law: loudness grows as the 0.3th power of the pressure, for this purpose.
+/// Loudness is taken to grow as the 0.3th power of the pressure.
 const STRENGTH_DECADES_PER_DB: f32 = 0.015;
 
 /// One frame of a contour.
@@ -36,20 +22,12 @@ impl Point {
         strength_of(self.loudness_db)
     }
 
-    /// Each is of the order of 1. The pitch is told against the style's.
-    pub fn encode(&self, mean_octave: f32) -> [f32; VALUES_PER_FRAME] {
-        [
-            encode_strength(self.strength()),
-            (3.0 * (self.octave - mean_octave)).clamp(-6.0, 6.0),
-            2.0 * self.voicing - 0.5,
-        ]
-    }
-
-    pub fn decode(&[strength, pitch, voicing]: &[f32; VALUES_PER_FRAME], mean_octave: f32) -> Self {
+    pub fn toward(&self, other: &Self, share: f32) -> Self {
+        let mix = |own: f32, other: f32| own + share * (other - own);
         Self {
-            loudness_db: loudness_db_of(strength / 5.0 + 0.55),
-            octave: (mean_octave + pitch / 3.0).clamp(LOWEST_HZ.log2(), HIGHEST_HZ.log2()),
-            voicing: ((voicing + 0.5) / 2.0).clamp(0.0, 1.0),
+            loudness_db: mix(self.loudness_db, other.loudness_db),
+            octave: mix(self.octave, other.octave),
+            voicing: mix(self.voicing, other.voicing),
         }
     }
 }
@@ -62,24 +40,20 @@ pub fn loudness_db_of(strength: f32) -> f32 {
     strength.max(strength_of(FLOOR_DB)).log10() / STRENGTH_DECADES_PER_DB
 }
 
-fn encode_strength(strength: f32) -> f32 {
-    5.0 * (strength - 0.55)
-}
-
-/// What tells the network to follow these strengths, but for detail within `reach` frames to either side.
-pub fn guide(strengths: &[f32], reach: usize) -> Vec<f32> {
-    let encode = |strength| [encode_strength(strength), 1.0, (reach as f32).ln() - 1.5];
-    smoothed(strengths, reach).into_iter().flat_map(encode).collect()
+/// The strength that a tenth of the frames are under.
+pub fn lull(strengths: &[f32]) -> f32 {
+    *strengths.to_vec().select_nth_unstable_by(strengths.len() / 10, f32::total_cmp).1
 }
 
 /// By a triangle that falls to nothing just past `reach` to either side.
 pub fn smoothed(values: &[f32], reach: usize) -> Vec<f32> {
-    let around = |centre: usize| {
-        let near = centre.saturating_sub(reach)..values.len().min(centre + reach + 1);
-        let weighted = near.map(|at| (values[at], (reach + 1 - at.abs_diff(centre)) as f32));
-        let (sum, total) =
-            weighted.fold((0.0, 0.0), |(sum, total), (value, weight)| (sum + value * weight, total + weight));
-        sum / total
-    };
-    (0..values.len()).map(around).collect()
+    let (mut sums, mut totals) = (vec![0.0; values.len()], vec![0.0; values.len()]);
+    for offset in -(reach as isize)..=reach as isize {
+        let weight = (reach + 1 - offset.unsigned_abs()) as f32;
+        let [to, from] = [-offset, offset].map(|shift| (shift.max(0) as usize).min(values.len()));
+        for ((sum, total), value) in sums[to..].iter_mut().zip(&mut totals[to..]).zip(&values[from..]) {
+            (*sum, *total) = (*sum + weight * value, *total + weight);
+        }
+    }
+    sums.iter().zip(totals).map(|(sum, total)| sum / total).collect()
 }

@@ -1,4 +1,4 @@
-//! A network that carries noise to a sequence, by flow matching.
+//! A network that carries noise to a sequence of details, by flow matching.
 //!
 //! At time t, from 0 to 1, a sequence is mixed with noise as `t × sequence + (1 − t) × noise`. The network learns the
 //! velocity `sequence − noise` from the mixture, and following that velocity from pure noise gives a new sequence.
@@ -9,20 +9,16 @@ use burn::module::Module;
 use burn::tensor::activation::{relu, silu};
 use burn::tensor::{Device, Tensor};
 
+use super::detail::CHANNELS;
 use super::style::TRAITS;
 use crate::synthesis::layers::{Dense, one_hot, taps, tensor};
 
 const TIME_TERMS: usize = 32 - TRAITS;
 const SETTING_WIDTH: usize = 96;
-
-pub struct Shape {
-    /// Of the sequence, and of its guide.
-    pub channels: usize,
-    pub width: usize,
-    pub dilations: &'static [usize],
-    /// The length of the sequences that it learns from.
-    pub span: usize,
-}
+const WIDTH: usize = 256;
+const DILATIONS: [usize; 6] = [1, 2, 4, 8, 2, 1];
+/// Their sum: the frames to either side that a frame hears of.
+pub const REACH: usize = 18;
 
 #[derive(Module, Debug)]
 pub struct Flow {
@@ -56,30 +52,30 @@ pub struct Setting {
 }
 
 impl Flow {
-    pub fn new(shape: &Shape, label_count: usize, device: &Device) -> Self {
-        let (width, dense) = (shape.width, |inputs, outputs, gain| Dense::new(inputs, outputs, gain, device));
+    pub fn new(label_count: usize, device: &Device) -> Self {
+        let dense = |inputs, outputs, gain| Dense::new(inputs, outputs, gain, device);
         let block = |&dilation| Block {
-            scale: dense(SETTING_WIDTH, width, 0.1),
-            shift: dense(SETTING_WIDTH, width, 0.3),
-            filter: dense(3 * width, width, 1.0),
-            gate: dense(width, width, 1.0),
-            output: dense(width, width, 0.2),
+            scale: dense(SETTING_WIDTH, WIDTH, 0.1),
+            shift: dense(SETTING_WIDTH, WIDTH, 0.3),
+            filter: dense(3 * WIDTH, WIDTH, 1.0),
+            gate: dense(WIDTH, WIDTH, 1.0),
+            output: dense(WIDTH, WIDTH, 0.2),
             dilation,
         };
         Self {
             labels: dense(label_count, SETTING_WIDTH, 0.5 * (label_count as f64).sqrt()),
             setting: dense(TIME_TERMS + TRAITS, SETTING_WIDTH, 1.0),
             deeper_setting: dense(SETTING_WIDTH, SETTING_WIDTH, 2.0),
-            input: dense(2 * shape.channels, width, 1.0),
-            blocks: shape.dilations.iter().map(block).collect(),
-            output_scale: dense(SETTING_WIDTH, width, 0.1),
-            output: dense(width, 3 * shape.channels, 0.05),
+            input: dense(2 * CHANNELS, WIDTH, 1.0),
+            blocks: DILATIONS.iter().map(block).collect(),
+            output_scale: dense(SETTING_WIDTH, WIDTH, 0.1),
+            output: dense(WIDTH, 3 * CHANNELS, 0.05),
         }
     }
 
     /// There is a setting for each example.
     pub fn velocity(&self, mixture: Tensor<3>, guide: Tensor<3>, settings: &[Setting]) -> Tensor<3> {
-        let [examples, _, channels] = mixture.dims();
+        let examples = settings.len();
         let setting = self.embed(settings, &mixture.device());
         let by_example = |dense: &Dense| dense.forward(setting.clone()).reshape([examples as isize, 1, -1]);
         let mut state = self.input.forward(Tensor::cat(vec![mixture.clone(), guide.clone()], 2));
@@ -91,7 +87,7 @@ impl Flow {
         }
         let output = self.output.forward(normalised(state) * (by_example(&self.output_scale) + 1.0));
         // The mixture and the guide pass by gains of their own, and need not squeeze through the network's width.
-        let part = |index: usize| output.clone().narrow(2, index * channels, channels);
+        let part = |index: usize| output.clone().narrow(2, index * CHANNELS, CHANNELS);
         part(0) + part(1) * mixture + part(2) * guide
     }
 

@@ -1,8 +1,15 @@
 //! The timing and the tune that a sound is to follow.
 
 use super::analysis::{Analysis, decibels, power};
-use super::contour::{FLOOR_DB, Point};
+use super::contour::{FLOOR_DB, Point, lull, smoothed};
 use super::transform::{HOP, Transform, WINDOW};
+
+/// For a recording: about the time in which a voice can start or stop.
+const REACH: usize = 5;
+/// In fitting a sketch to a sound that never pauses, its pauses are filled up to this share of its loudest amplitude.
+const FULLEST_PAUSE: f32 = 0.25;
+/// In fitting it to a sound that does, its changes are deepened at most so many times.
+const MOST_DEEPENING: f32 = 4.0;
 
 /// One frame of a sketch.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +35,7 @@ impl Stroke {
 impl Sketch {
     /// Of a recording at the model's rate, with its levels in dBFS.
     pub fn of(recording: &[f32]) -> Self {
-        let sound = whole_frames(recording);
+        let sound = whole_frames(recording, 1);
         let (Analysis { contour, style, .. }, mut transform) = (Analysis::of(&sound), Transform::new(WINDOW, HOP));
         let stroke = |(frame, point): (usize, &Point)| {
             transform.read(&sound, frame);
@@ -39,11 +46,27 @@ impl Sketch {
                 voicing: (2.0 * point.voicing).min(1.0),
             }
         };
-        Self { strokes: contour.iter().enumerate().map(stroke).collect(), reach: 3 }
+        Self { strokes: contour.iter().enumerate().map(stroke).collect(), reach: REACH }
     }
 
     pub fn loudest_db(&self) -> f32 {
         self.strokes.iter().map(|stroke| stroke.level_db).fold(f32::MIN, f32::max)
+    }
+
+    /// With pauses as near as may be to this level against the loudest. The amplitudes are mapped by a straight line, so
+    /// the envelope keeps its shape.
+    pub(super) fn fitted(&self, pause_db: f32) -> Self {
+        let loudest_db = self.loudest_db();
+        let amplitudes: Vec<f32> =
+            self.strokes.iter().map(|stroke| power(stroke.level_db - loudest_db).sqrt()).collect();
+        let own = lull(&smoothed(&amplitudes, self.reach)).min(0.99);
+        let wanted = power(pause_db).sqrt().min(own.max(FULLEST_PAUSE));
+        let slope = ((1.0 - wanted) / (1.0 - own)).min(MOST_DEEPENING);
+        let fit = |(stroke, amplitude): (&Stroke, f32)| {
+            let fitted = (1.0 - slope * (1.0 - amplitude)).max(wanted.min(amplitude));
+            Stroke { level_db: loudest_db + 2.0 * decibels(fitted), ..*stroke }
+        };
+        Self { strokes: self.strokes.iter().zip(amplitudes).map(fit).collect(), reach: self.reach }
     }
 
     /// Each frame's level against the loudest, down to the floor.
@@ -53,8 +76,9 @@ impl Sketch {
     }
 }
 
-pub(super) fn whole_frames(recording: &[f32]) -> Vec<f32> {
+/// Padded with silence to at least so many.
+pub(super) fn whole_frames(recording: &[f32], least: usize) -> Vec<f32> {
     let mut sound = recording.to_vec();
-    sound.resize(recording.len().next_multiple_of(HOP).max(HOP), 0.0);
+    sound.resize(recording.len().next_multiple_of(HOP).max(least * HOP), 0.0);
     sound
 }

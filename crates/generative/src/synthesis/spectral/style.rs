@@ -3,27 +3,21 @@
 use std::f32::consts::PI;
 
 use fastrand::Rng;
-use serde::{Deserialize, Serialize};
 
 use super::bands::{BANDS, PerBand};
-use super::contour::Point;
+use super::contour::{Point, lull};
 use super::pitch::MIDDLE_OCTAVE;
-use crate::synthesis::random::{normal, one_of};
+use crate::synthesis::random::normal;
 
 const TERMS: usize = 16;
-/// The numbers in which a network is told a style.
+/// The numbers in which a style is told and stored.
 pub const TRAITS: usize = TERMS + 5;
-/// Styles are stored as whole numbers of this part of a trait's unit.
-const STORED_UNIT: f32 = 0.01;
-const NEIGHBOURS: usize = 8;
-const DRAWN_BLUR: f32 = 0.2;
 
 /// The smooth part of the mean spectrum, as a cosine series over the bands in decibels.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Timbre([f32; TERMS]);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "[i16; TRAITS]", into = "[i16; TRAITS]")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Style {
     pub timbre: Timbre,
     /// The mean pitch, as log2 of its frequency.
@@ -68,7 +62,7 @@ impl Style {
         let sum = |term: &dyn Fn(&Point) -> f32| contour.iter().map(term).sum::<f32>();
         let voiced = sum(&|point| point.voicing * point.strength().powi(2));
         let above_middle = sum(&|point| (point.octave - MIDDLE_OCTAVE) * point.voicing * point.strength().powi(2));
-        let mut strengths: Vec<f32> = contour.iter().map(Point::strength).collect();
+        let strengths: Vec<f32> = contour.iter().map(Point::strength).collect();
         let count = contour.len() as f32;
         Self {
             timbre,
@@ -76,7 +70,7 @@ impl Style {
             voicing: voiced / sum(&|point| point.strength().powi(2)),
             fullness: sum(&Point::strength) / count,
             unrest: strengths.windows(2).map(|pair| (pair[1] - pair[0]).abs()).sum::<f32>() / count,
-            lull: *strengths.select_nth_unstable_by(contour.len() / 10, f32::total_cmp).1,
+            lull: lull(&strengths),
         }
     }
 
@@ -93,21 +87,15 @@ impl Style {
         traits
     }
 
-    fn from_traits(traits: [f32; TRAITS]) -> Self {
+    pub fn from_traits(traits: [f32; TRAITS]) -> Self {
         let value = |index: usize| scale(index).0 + traits[index] * scale(index).1;
         let [octave, voicing, fullness, lull, unrest] = std::array::from_fn(|index| value(TERMS + index));
         Self { timbre: Timbre(std::array::from_fn(value)), octave, voicing, fullness, lull, unrest }
     }
 
-    /// A new style among these: one of them, moved part of the way to a near one, and blurred a little.
-    pub fn draw(styles: &[Style], rng: &mut Rng) -> Self {
-        let first = one_of(styles, rng);
-        let mut others: Vec<&Style> = styles.iter().collect();
-        others.sort_by(|a, b| first.distance(a).total_cmp(&first.distance(b)));
-        let (second, share) = (one_of(&others[..others.len().min(NEIGHBOURS)], rng).traits(), 0.5 * rng.f32());
-        let first = first.traits();
-        Self::from_traits(std::array::from_fn(|at| first[at] + share * (second[at] - first[at])))
-            .blurred(DRAWN_BLUR, rng)
+    pub fn toward(&self, other: &Self, share: f32) -> Self {
+        let (own, other) = (self.traits(), other.traits());
+        Self::from_traits(std::array::from_fn(|at| own[at] + share * (other[at] - own[at])))
     }
 
     /// The root mean square of the differences in the traits.
@@ -118,17 +106,5 @@ impl Style {
     /// With noise of this deviation on each trait.
     pub fn blurred(&self, deviation: f32, rng: &mut Rng) -> Self {
         Self::from_traits(self.traits().map(|value| value + deviation * normal(rng)))
-    }
-}
-
-impl From<[i16; TRAITS]> for Style {
-    fn from(stored: [i16; TRAITS]) -> Self {
-        Self::from_traits(stored.map(|value| f32::from(value) * STORED_UNIT))
-    }
-}
-
-impl From<Style> for [i16; TRAITS] {
-    fn from(style: Style) -> Self {
-        style.traits().map(|value| (value / STORED_UNIT).round() as i16)
     }
 }

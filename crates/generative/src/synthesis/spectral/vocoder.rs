@@ -9,16 +9,17 @@ use fastrand::Rng;
 use realfft::num_complex::{Complex32, Complex64};
 
 use super::RATE;
-use super::analysis::power;
-use super::bands::{self, BANDS, PerBand};
-use super::contour::{FLOOR_DB, Point};
+use super::analysis::{decibels, power};
+use super::bands::{self, BANDS, BINS, PerBand};
+use super::contour::{FLOOR_DB, Point, smoothed};
 use super::detail::{BAND_UNIT_DB, Detail, GRAIN_UNIT_DB};
 use super::grain::{self, INSTANTS, PerRegister, REGISTERS};
 use super::style::Timbre;
 use super::transform::{HOP, Transform, WINDOW};
 use crate::synthesis::Progress;
 
-const ROUNDS: usize = 6;
+const ROUNDS: usize = 4;
+const LEVELLING_FRAMES: usize = 8;
 /// How far the harmonics of a clear pitch stand above the noise, as an amplitude, and where they have fallen by 1/e.
 const CLEAREST: f64 = 14.0;
 const FADING_HZ: f64 = 5000.0;
@@ -36,14 +37,17 @@ pub struct Frame {
 /// Undoes the analysis. The loudest frames have a mean square of about 1.
 pub fn frames(contour: &[Point], details: &[Detail], timbre: &Timbre) -> Vec<Frame> {
     let usual_db = timbre.levels_db();
-    let frame = |(point, detail): (&Point, &Detail)| {
-        let shape: PerBand =
-            std::array::from_fn(|band| power((usual_db[band] + BAND_UNIT_DB * detail[band]).min(30.0)));
-        // Twice the floor is taken off, since a network's silence is never quite level.
-        let gain = (power(point.loudness_db) - 2.0 * power(FLOOR_DB)).max(0.0) / (bands::loudness(&shape) + NOTHING);
+    let shape = |detail: &Detail| -> PerBand {
+        std::array::from_fn(|band| power((usual_db[band] + BAND_UNIT_DB * detail[band]).min(30.0)))
+    };
+    // Each shape should have a loudness of 1. Mending that frame by frame would spread one band's flutter to all.
+    let excess_db: Vec<f32> = details.iter().map(|own| decibels(bands::loudness(&shape(own)) + NOTHING)).collect();
+    let frame = |((point, detail), excess_db): ((&Point, &Detail), f32)| {
+        // Twice the floor is taken off, since the silence of a varied contour is never quite level.
+        let gain = (power(point.loudness_db) - 2.0 * power(FLOOR_DB)).max(0.0) / power(excess_db);
         let ratio = |at: usize| power((GRAIN_UNIT_DB * detail[BANDS + at]).clamp(-30.0, 10.0));
         Frame {
-            powers: shape.map(|share| gain * share),
+            powers: shape(detail).map(|share| gain * share),
             grain: std::array::from_fn(|instant| {
                 std::array::from_fn(|register| ratio(instant * REGISTERS.len() + register))
             }),
@@ -51,12 +55,14 @@ pub fn frames(contour: &[Point], details: &[Detail], timbre: &Timbre) -> Vec<Fra
             voicing: point.voicing,
         }
     };
-    contour.iter().zip(details).map(frame).collect()
+    contour.iter().zip(details).zip(smoothed(&excess_db, LEVELLING_FRAMES)).map(frame).collect()
 }
 
 pub fn sound(frames: &[Frame], rng: &mut Rng, progress: Progress) -> Vec<f32> {
     let (mut long, mut short) = (Transform::new(WINDOW, HOP), grain::transform());
-    let mut sound = excitation(frames, rng);
+    let turns = dispersion(rng);
+    let disperse = |_, bins: &mut [Complex32]| bins.iter_mut().zip(&turns).for_each(|(bin, turn)| *bin *= turn);
+    let mut sound = long.filter(&excitation(frames, rng), disperse);
     for round in 0..ROUNDS {
         progress(round as f32 / ROUNDS as f32);
         for _ in 0..2 {
@@ -88,6 +94,17 @@ fn correct_grain(bins: &mut [Complex32], frame: &Frame, instant: usize, found: &
             *bin *= gain;
         }
     }
+}
+
+/// A phase for each bin that spreads a pulse over a few milliseconds. Harmonics that all peak together would buzz.
+fn dispersion(rng: &mut Rng) -> Vec<Complex32> {
+    let (mut phase, mut delay) = (0.0, 0.0);
+    let turn = |_| {
+        delay = 0.9 * delay + 0.4 * (rng.f32() - 0.5);
+        phase += delay;
+        Complex32::from_polar(1.0, phase)
+    };
+    (0..BINS).map(turn).collect()
 }
 
 /// White noise, and harmonics as far as the pitch is clear.

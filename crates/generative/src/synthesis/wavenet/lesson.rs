@@ -70,7 +70,7 @@ impl Lesson for WaveNetLesson<'_> {
     fn network(&self, device: &Device) -> WaveNet {
         self.course.first_network(
             |label_count| WaveNet::new(label_count, device),
-            |network| vec![&mut network.labels],
+            |network| &mut network.labels,
             device,
         )
     }
