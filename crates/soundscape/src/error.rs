@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use panaural_acoustics::SimulationError;
+use panaural_generative::synthesis::SynthesisError;
 use panaural_room::document::Mistake;
 use panaural_room::{GeometryError, PlaceError, RoomError, UnknownMaterial};
 use panaural_signal::AudioError;
@@ -36,6 +37,8 @@ pub enum Error {
     Place(#[from] PlaceError),
     #[error(transparent)]
     Simulation(#[from] SimulationError),
+    #[error(transparent)]
+    Synthesis(#[from] SynthesisError),
 }
 
 pub(crate) fn unreadable(path: &Path) -> impl Fn(io::Error) -> Error {

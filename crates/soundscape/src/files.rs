@@ -66,12 +66,20 @@ pub fn checksum(path: &Path) -> Result<String> {
         let bytes = reader.fill_buf().map_err(unreadable(path))?;
         let count = bytes.len();
         if count == 0 {
-            return Ok(format!("{length}-{:08x}", hasher.finalize()));
+            return Ok(spelt_checksum(length, hasher.finalize()));
         }
         hasher.update(bytes);
         length += count;
         reader.consume(count);
     }
+}
+
+pub fn checksum_of(bytes: &[u8]) -> String {
+    spelt_checksum(bytes.len(), crc32fast::hash(bytes))
+}
+
+fn spelt_checksum(length: usize, crc: u32) -> String {
+    format!("{length}-{crc:08x}")
 }
 
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {

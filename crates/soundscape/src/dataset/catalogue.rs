@@ -38,33 +38,44 @@ pub struct Backing {
 impl Catalogue {
     pub fn survey(recipe: &Recipe, mics: &[Mic], warnings: &mut Vec<String>, progress: Progress) -> Result<Self> {
         let plan = &recipe.plan;
-        let of_events = plan.events.iter().map(|group| (group.source.as_path(), purpose(group)));
+        let of_events = plan.events.iter().map(|group| (group.source.path.as_path(), purpose(group)));
         let of_layers = plan.background.iter().filter_map(|layer| Some((layer.source.as_deref()?, Use::Background)));
-        let sources: Vec<(&Path, Use)> = of_events.chain(of_layers).collect::<BTreeSet<_>>().into_iter().collect();
+        let all = of_events.chain(of_layers).collect::<BTreeSet<_>>();
+        let (models, mut sources): (Vec<_>, Vec<_>) = all.into_iter().partition(|source| source.1 == Use::Synthesized);
         let survey = |&(source, purpose): &(&Path, Use)| Collection::survey(&recipe.folder, source, purpose, progress);
         let mut collections = sources.iter().map(survey).collect::<Result<Vec<_>>>()?;
-        let place = |source: &Path, purpose| sources.partition_point(|&other| other < (source, purpose));
+        sources.extend(&models);
+        let place = |source: &Path, purpose| sources.iter().take_while(|&&other| other != (source, purpose)).count();
         // A lone file has no folder of its own to name its class.
-        for group in plan.events.iter().filter(|group| recipe.folder.join(&group.source).is_file()) {
-            let classes = &mut collections[place(&group.source, purpose(group))].classes;
+        for group in plan
+            .events
+            .iter()
+            .filter(|group| !group.source.is_model && recipe.folder.join(&group.source.path).is_file())
+        {
+            let classes = &mut collections[place(&group.source.path, purpose(group))].classes;
             if let Some(name) = group.class.iter().flat_map(Choice::items).next() {
                 *classes = std::mem::take(classes).into_values().map(|files| (name.clone(), files)).collect();
             }
         }
         splits::deal_recordings(&mut collections, &plan.splits, plan.seed);
+        let of_labelled = collections.iter().zip(&sources).filter(|(_, source)| source.1 == Use::Labelled);
+        let folders: Vec<&str> = of_labelled.flat_map(|(own, _)| own.classes.keys().map(String::as_str)).collect();
+        let mapped: Vec<&str> = plan.classes.iter().flatten().map(|(name, _)| name.as_str()).collect();
+        let open = |&(source, _): &(&Path, Use)| Collection::of_model(&recipe.folder, source, &folders, &mapped);
+        collections.extend(models.iter().map(open).collect::<Result<Vec<_>>>()?);
         let left_out = collections.iter().flat_map(|collection| &collection.left_out);
         warnings.extend(left_out.map(|reason| format!("left out {reason}")));
         let collection = |source: &Path, purpose| &collections[place(source, purpose)];
 
         let labelled = plan.events.iter().filter(|group| group.is_labelled);
         let found: BTreeSet<&String> =
-            labelled.flat_map(|group| collection(&group.source, Use::Labelled).classes.keys()).collect();
+            labelled.flat_map(|group| collection(&group.source.path, purpose(group)).classes.keys()).collect();
         let (classes, numbers) = number_classes(&found, plan.classes.as_deref(), warnings)?;
         let mut events = Vec::new();
         for group in &plan.events {
-            let sounds = collection(&group.source, purpose(group));
+            let sounds = collection(&group.source.path, purpose(group));
             let wanted = wanted(group, sounds, &numbers)?;
-            let pool = |split| pool(&wanted, split, &plan.splits[split].name, &group.source, warnings);
+            let pool = |split| pool(&wanted, split, &plan.splits[split].name, &group.source.path, warnings);
             events.push((0..plan.splits.len()).map(pool).collect::<Result<_>>()?);
         }
         let backings = |layer: &LayerPlan| {
@@ -85,12 +96,17 @@ impl Catalogue {
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &Path> {
-        self.collections.iter().map(|collection| collection.source.as_path())
+        let of_files = self.collections.iter().filter(|own| own.recordings().all(|sound| sound.voice.is_none()));
+        of_files.map(|collection| collection.source.as_path())
     }
 }
 
 fn purpose(group: &EventPlan) -> Use {
-    if group.is_labelled { Use::Labelled } else { Use::Interfering }
+    match (group.source.is_model, group.is_labelled) {
+        (true, _) => Use::Synthesized,
+        (false, true) => Use::Labelled,
+        (false, false) => Use::Interfering,
+    }
 }
 
 fn too_few(source: &Path, split: &str) -> crate::Error {
@@ -126,22 +142,23 @@ fn wanted<'a>(group: &EventPlan, sounds: &'a Collection, numbers: &BTreeMap<Stri
     let classes =
         || sounds.classes.iter().filter(|(class, _)| is_allowed(class)).map(|(class, files)| (class.as_str(), files));
     let class_named = |name: &str| {
+        let name = sounds.class_meant(name);
         classes().find(|&(class, files)| class == name && !files.is_empty()).ok_or_else(|| {
             let known: Vec<&str> = classes().map(|(class, _)| class).filter(|&class| class != name).collect();
             unusable(
-                &group.source,
+                &group.source.path,
                 format!("there is no class `{name}` with usable sounds here; {}", advice(name, &known)),
             )
         })
     };
     if classes().next().is_none() {
-        return Err(unusable(&group.source, "none of its folders is named among the recipe's `classes`"));
+        return Err(unusable(&group.source.path, "none of its folders is named among the recipe's `classes`"));
     }
     group.class_weights.keys().try_for_each(|name| class_named(name).map(drop))?;
     match (&group.file, &group.class) {
         (Some(Choice(files)), _) => {
             let file_named = |(file, weight): &(std::path::PathBuf, f64)| {
-                let path = group.source.join(file);
+                let path = group.source.path.join(file);
                 let find = |(class, files): (&'a str, &'a Vec<Recording>)| {
                     files.iter().find(|sound| sound.path == path).map(|sound| (class, vec![sound], *weight))
                 };
@@ -156,13 +173,16 @@ fn wanted<'a>(group: &EventPlan, sounds: &'a Collection, numbers: &BTreeMap<Stri
             names.iter().map(of_name).collect()
         }
         (None, None) => {
-            let weight = |class: &str| group.class_weights.get(class).copied().unwrap_or(1.0);
+            let weight = |class: &str| {
+                let given = group.class_weights.iter().find(|(name, _)| sounds.class_meant(name) == class);
+                given.map_or(1.0, |(_, &weight)| weight)
+            };
             let wanted: Vec<_> = classes()
                 .map(|(class, files)| (class, files.iter().collect(), weight(class)))
                 .filter(|wanted| wanted.2 > 0.0)
                 .collect();
             if wanted.is_empty() {
-                Err(unusable(&group.source, "`class_weights` leaves no class any weight"))
+                Err(unusable(&group.source.path, "`class_weights` leaves no class any weight"))
             } else {
                 Ok(wanted)
             }
@@ -173,7 +193,8 @@ fn wanted<'a>(group: &EventPlan, sounds: &'a Collection, numbers: &BTreeMap<Stri
 fn pool(wanted: &[Wanted], split: usize, name: &str, source: &Path, warnings: &mut Vec<String>) -> Result<Pool> {
     let mut classes = Vec::new();
     for &(class, ref files, weight) in wanted {
-        let own: Vec<Recording> = files.iter().copied().filter(|sound| sound.split == Some(split)).cloned().collect();
+        let may_serve = |sound: &&Recording| sound.split == Some(split) || sound.voice.is_some();
+        let own: Vec<Recording> = files.iter().copied().filter(may_serve).cloned().collect();
         if own.is_empty() {
             warnings.push(format!("the class `{class}` has too few usable recordings to appear in `{name}`"));
         } else {

@@ -115,7 +115,7 @@ impl Dataset {
         let room_sums: Vec<_> = self.rooms.entries.iter().map(|entry| &entry.checksum).collect();
         let sounds: Vec<_> = self.catalogue.recordings().map(|sound| (&sound.path, &sound.checksum)).collect();
         let all = format!("{} {plan:?} {mic_sums:?} {room_sums:?} {sounds:?}", env!("CARGO_PKG_VERSION"));
-        Ok(format!("{}-{:08x}", all.len(), crc32fast::hash(all.as_bytes())))
+        Ok(files::checksum_of(all.as_bytes()))
     }
 }
 
@@ -152,8 +152,15 @@ pub fn remake(scene: Scene) -> Result<Soundscape> {
         }
     }
     let dry = scene.events.iter().map(|event| {
-        verify_sound(&event.excerpt)?;
-        let clip = Shelf::default().clip(&folder.join(&event.excerpt.file), "", rate)?;
+        let Excerpt { file, checksum, .. } = &event.excerpt;
+        let clip = if let Some(synthesis) = &event.synthesis {
+            let (model, found) = sounds::open_model(folder, file)?;
+            verify(file, checksum, &found)?;
+            synthesis.clip(&model, rate)?
+        } else {
+            verify_sound(&event.excerpt)?;
+            sounds::read_mono(&folder.join(file), rate)?
+        };
         Ok(sounds::performed(clip.get(dsp::samples(event.excerpt.offset_s, rate)..).unwrap_or_default(), event, rate))
     });
     let dry = dry.collect::<Result<_>>()?;

@@ -1,14 +1,15 @@
 //! Which sounds a scene has, and what part of each.
 
 use fastrand::Rng;
+use panaural_generative::synthesis::{EVENT_S, LONGEST_S, SHORTEST_S};
 use panaural_signal::AudioProblem;
 
-use super::seconds;
+use super::{seconds, seed};
 use crate::dataset::{Dataset, Pool};
 use crate::dsp::samples;
 use crate::error::unusable;
 use crate::recipe::EventPlan;
-use crate::scene::{Event, Excerpt, Shape, Track};
+use crate::scene::{Event, Excerpt, Shape, Synthesis, Track};
 use crate::sounds::{self, Loudness};
 use crate::{Error, Result};
 
@@ -55,7 +56,19 @@ fn sound(
     for _ in 0..MOST_TRIES {
         let (class_name, recordings) = pool.draw(rng);
         let recording = &recordings[rng.usize(..recordings.len())];
-        let clip = match dataset.shelf.clip(&dataset.recipe.folder.join(&recording.path), &recording.checksum, rate) {
+        // A model must know how long a sound to make. A file's pace is drawn only once the file has been read.
+        let (mut early_pace, mut synthesis) = (None, None);
+        let clip = if let Some(voice) = &recording.voice {
+            let &mut (time_stretch, longest) = early_pace.insert(pace(plan, duration_s, rate, rng));
+            let most_s = if plan.length_s.is_some() { LONGEST_S } else { EVENT_S };
+            let duration_s = (seconds(longest, rate) / time_stretch).clamp(SHORTEST_S, most_s);
+            let asked =
+                Synthesis { label: voice.label.clone(), duration_s: (1e3 * duration_s).ceil() / 1e3, seed: seed(rng) };
+            Ok(synthesis.insert(asked).clip(&voice.model, rate)?)
+        } else {
+            dataset.shelf.clip(&dataset.recipe.folder.join(&recording.path), &recording.checksum, rate)
+        };
+        let clip = match clip {
             Ok(clip) => clip,
             // Another try might read it, and the scene must not depend on that.
             Err(Error::Audio(error)) if matches!(error.problem, AudioProblem::Io(_)) => return Err(error.into()),
@@ -65,10 +78,9 @@ fn sound(
                 continue;
             }
         };
-        let (loudness, time_stretch) = (Loudness::of(&clip, rate), plan.time_stretch.draw(rng));
+        let (time_stretch, longest) = early_pace.unwrap_or_else(|| pace(plan, duration_s, rate, rng));
+        let loudness = Loudness::of(&clip, rate);
         let extent = loudness.extent(activity_db);
-        let longest =
-            samples(plan.length_s.as_ref().map_or(duration_s, |length| length.draw(rng)).min(duration_s), rate);
         let longest_in_clip = (longest as f64 / time_stretch).ceil() as usize;
         let offset = match &plan.offset_s {
             Some(offset_s) => samples(offset_s.draw(rng), rate),
@@ -89,6 +101,7 @@ fn sound(
                 checksum: Some(recording.checksum.clone()),
                 offset_s: seconds(offset, rate),
             },
+            synthesis,
             start_s: 0.0,
             length_s: seconds(length, rate),
             snr_db: plan.snr_db.draw(rng),
@@ -106,6 +119,12 @@ fn sound(
         return Ok((event, clip[offset..clip.len().min(end + 8)].to_vec()));
     }
     Err(last_fault.expect("each try that fails leaves a fault"))
+}
+
+/// An event's time stretch, and the most samples that it may last.
+fn pace(plan: &EventPlan, duration_s: f64, rate: u32, rng: &mut Rng) -> (f64, usize) {
+    let time_stretch = plan.time_stretch.draw(rng);
+    (time_stretch, samples(plan.length_s.as_ref().map_or(duration_s, |length| length.draw(rng)).min(duration_s), rate))
 }
 
 impl Part<'_> {

@@ -1,6 +1,7 @@
 //! One group of the recipe's events.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::PathBuf;
 
 use panaural_room::document::{Fault, Fields, Node};
@@ -11,10 +12,10 @@ use crate::labels::Year;
 use crate::scene::{Shape, limits};
 
 #[rustfmt::skip]
-const KEYS: [&str; 22] = [
+const KEYS: [&str; 23] = [
     "folder", "file", "class", "class_weights", "labelled", "count", "snr_db", "offset_s", "start_s", "length_s",
     "pitch_semitones", "time_stretch", "position", "azimuth_deg", "elevation_deg", "distance_m", "in_sight", "moving",
-    "path", "waypoints", "speed_m_s", "max_speed_m_s",
+    "path", "waypoints", "speed_m_s", "max_speed_m_s", "model",
 ];
 const BEARING: [&str; 3] = ["azimuth_deg", "elevation_deg", "distance_m"];
 const DRAWN_SHAPES: [(&str, Shape); 4] =
@@ -25,8 +26,7 @@ const USUAL_TOP_SPEED_M_S: f64 = 5.0;
 
 #[derive(Clone, Debug)]
 pub struct EventPlan {
-    /// A folder, or one file.
-    pub source: PathBuf,
+    pub source: Source,
     /// Relative to the folder.
     pub file: Option<Choice<PathBuf>>,
     pub class: Option<Choice<String>>,
@@ -43,6 +43,20 @@ pub struct EventPlan {
     /// Whether drawn positions and paths must be in sight of the array.
     pub in_sight: bool,
     pub motion: Motion,
+}
+
+/// A folder, one file, or a model.
+#[derive(Clone)]
+pub struct Source {
+    pub path: PathBuf,
+    pub is_model: bool,
+}
+
+/// A data set's fingerprint is made of this text, so that of a folder must stay its bare path.
+impl fmt::Debug for Source {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}{:?}", if self.is_model { "model " } else { "" }, self.path)
+    }
 }
 
 /// Where a sound is, or starts.
@@ -91,9 +105,15 @@ impl Whereabouts {
 impl EventPlan {
     pub fn read(node: Node, year: Year) -> Result<Self, Fault> {
         let fields = node.fields(&KEYS)?;
-        let no_source =
-            || node.fault("events need `folder`, with one subfolder of sounds for each class, or one `file`");
-        let source = fields.get("folder").or(fields.get("file").filter(|file| file.is_text())).ok_or_else(no_source)?;
+        let no_source = || {
+            node.fault("events need `folder`, with one subfolder of sounds for each class, one `file`, or a `model`")
+        };
+        let model = fields.get("model");
+        model.map_or(Ok(()), |model| fields.forbid(&["folder", "file", "offset_s"], model))?;
+        let source = model
+            .or(fields.get("folder"))
+            .or(fields.get("file").filter(|file| file.is_text()))
+            .ok_or_else(no_source)?;
         let file = fields.get("file").filter(|_| source.key == "folder");
         fields.one_of(if file.is_some() {
             &["file", "class", "class_weights"]
@@ -108,7 +128,7 @@ impl EventPlan {
         };
         let count = fields.optional("count", |node| Quantity::read_whole(node, 0.0..=MOST_EVENTS))?;
         let plan = Self {
-            source: source.path()?,
+            source: Source { path: source.path()?, is_model: model.is_some() },
             file: file.map(|node| Choice::read(node, |item| item.path())).transpose()?,
             class: fields.optional("class", |node| Choice::read(node, |item| Ok(item.text()?.to_owned())))?,
             class_weights: fields.optional("class_weights", weights)?.unwrap_or_default(),

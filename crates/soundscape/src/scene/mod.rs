@@ -154,6 +154,14 @@ pub struct Excerpt {
     pub offset_s: f64,
 }
 
+/// What a model was asked for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Synthesis {
+    pub label: String,
+    pub duration_s: f64,
+    pub seed: u64,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     /// `None` for an interfering event, which has no labels.
@@ -161,6 +169,9 @@ pub struct Event {
     pub class_name: String,
     #[serde(flatten)]
     pub excerpt: Excerpt,
+    /// If its `file` is a model, the sound that the excerpt is of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub synthesis: Option<Synthesis>,
     /// When its direct sound reaches the array.
     pub start_s: f64,
     /// In the scene, after stretching and without the reverberation.

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use panaural_signal::AudioReader;
 use rayon::prelude::*;
 
-use super::SILENT_POWER;
+use super::{SILENT_POWER, Voice};
 use crate::error::{unreadable, unusable};
 use crate::{Progress, Result, files};
 
@@ -19,6 +19,8 @@ pub enum Use {
     Labelled,
     Interfering,
     Background,
+    /// It is no folder but a model.
+    Synthesized,
 }
 
 #[derive(Clone, Debug)]
@@ -31,6 +33,8 @@ pub struct Recording {
     pub duration_s: f64,
     /// `None` while it has none, or if no split takes it.
     pub split: Option<usize>,
+    /// If the file is a model, which serves every split.
+    pub(crate) voice: Option<Voice>,
 }
 
 #[derive(Debug)]
@@ -123,6 +127,7 @@ fn examine(base: &Path, path: &Path, purpose: Use) -> Result<Recording> {
         channel_count: reader.channel_count(),
         duration_s: length as f64 / f64::from(reader.rate()),
         split: None,
+        voice: None,
     })
 }
 

@@ -4,6 +4,7 @@ mod augmenting;
 mod folders;
 mod labels;
 mod measured;
+mod models;
 mod recipes;
 mod scoring;
 mod sounds;

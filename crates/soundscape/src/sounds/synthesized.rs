@@ -1,0 +1,75 @@
+//! A sound model in place of a folder.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use panaural_generative::synthesis::{Architecture, Model, label_of_folder};
+
+use super::{Collection, Recording};
+use crate::scene::Synthesis;
+use crate::{Result, files};
+
+/// One of a model's labels.
+#[derive(Clone)]
+pub struct Voice {
+    pub model: Arc<Model>,
+    pub label: String,
+}
+
+impl fmt::Debug for Voice {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.label.fmt(out)
+    }
+}
+
+/// A built-in model by its name, or a file below `base`, and its checksum.
+pub fn open_model(base: &Path, name: &Path) -> Result<(Model, String)> {
+    match Architecture::named(name) {
+        Some(built_in) => Ok((Model::built_in(built_in)?, files::checksum_of(built_in.weights()))),
+        None => Ok((Model::read(&base.join(name))?, files::checksum(&base.join(name))?)),
+    }
+}
+
+impl Collection {
+    /// Each label is a class. It joins the class among `folders` that has the same name but for numbering, case and
+    /// spaces, or else takes the name among the recipe's `classes` that means it.
+    pub(crate) fn of_model(base: &Path, source: &Path, folders: &[&str], classes: &[&str]) -> Result<Self> {
+        let (model, checksum) = open_model(base, source)?;
+        let model = Arc::new(model);
+        let class = |label: &String| {
+            let is_meant =
+                |name: &&&str| !folders.contains(name) && model.label(name).is_ok_and(|meant| meant == label);
+            let name = folders.iter().find(|name| label_of_folder(name) == *label).or(classes.iter().find(is_meant));
+            let recording = Recording {
+                path: source.to_owned(),
+                checksum: checksum.clone(),
+                channel_count: 1,
+                duration_s: f64::INFINITY,
+                split: None,
+                voice: Some(Voice { model: model.clone(), label: label.clone() }),
+            };
+            (name.map_or(label.clone(), |name| name.to_string()), vec![recording])
+        };
+        Ok(Self {
+            source: source.to_owned(),
+            classes: model.labels().iter().map(class).collect(),
+            left_out: Vec::new(),
+        })
+    }
+
+    /// The class that a name stands for: itself, unless it means one of a model's labels.
+    pub(crate) fn class_meant<'a>(&'a self, name: &'a str) -> &'a str {
+        let is_meant = |recording: &Recording| {
+            recording.voice.as_ref().is_some_and(|own| own.model.label(name).is_ok_and(|label| label == own.label))
+        };
+        self.classes.iter().find(|(_, recordings)| recordings.iter().any(is_meant)).map_or(name, |(class, _)| class)
+    }
+}
+
+impl Synthesis {
+    pub(crate) fn clip(&self, model: &Model, rate: u32) -> Result<Vec<f32>> {
+        let sound = model.synthesize(&self.label, self.duration_s, self.seed, &|_| {})?;
+        Ok(sound.resampled(rate).into_channels().remove(0))
+    }
+}
