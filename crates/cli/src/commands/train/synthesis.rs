@@ -10,15 +10,17 @@ const STEPS: usize = 10_000;
 
 /// Learn to make the sounds of a folder, for `synth`, `convert` and soundscapes
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  panaural train synthesis sounds -o mine.safetensors --minutes 30\n  \
-    panaural train synthesis sounds -o wavenet.safetensors --wavenet")]
+#[command(
+    after_help = "Examples:\n  panaural train synthesis sounds -o mine.safetensors --from spectral --minutes 20\n  \
+    panaural train synthesis sounds -o wavenet.safetensors --wavenet"
+)]
 pub struct Args {
     /// One subfolder of recordings for each label
     folder: PathBuf,
     /// Train a WaveNet in place of a spectral model
     #[arg(long)]
     wavenet: bool,
-    /// Go on from this model
+    /// Go on from this model: `spectral` or `wavenet`, which are built in, or a file
     #[arg(long, value_name = "MODEL")]
     from: Option<PathBuf>,
     /// Leave out the files with such names; `*` stands for any text
@@ -40,8 +42,9 @@ pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
     let recordings = Recordings::read(&args.folder, &args.leave_out, &progress)?;
     let run = args.options.run(STEPS, recordings.files.iter().chain(&args.from))?;
     recordings.warnings.iter().for_each(|warning| terminal.warn(format_args!("left out {warning}")));
+    let usual = start.as_ref().map(Model::architecture).unwrap_or_default();
     let training = Training {
-        architecture: if args.wavenet { Architecture::WaveNet } else { Architecture::Spectral },
+        architecture: if args.wavenet { Architecture::WaveNet } else { usual },
         batch: args.batch.into(),
         start: start.as_ref(),
         credit: args.credit.as_deref().unwrap_or_default(),
