@@ -147,7 +147,8 @@ fn a_model_learns_a_folder_and_keeps_its_labels_and_credit() {
     assert!(brightness(&whistle) > 3.0 * brightness(&hum));
 
     let losses = &report(folder, &format!("{train} --steps 20 --wavenet -o wavenet.safetensors"))["training"]["losses"];
-    assert!(losses[1].as_f64().unwrap() < losses[0].as_f64().unwrap() - 0.3, "{losses}");
+    let losses: Vec<f32> = serde_json::from_value(losses.clone()).unwrap();
+    assert!(losses[losses.len() - 1] < losses[0] - 0.5, "{losses:?}");
 }
 
 #[test]
@@ -172,8 +173,8 @@ fn bad_requests_are_refused_with_their_remedy() {
         ("synth --image silence.wav -o out", "silence.wav"),
         ("convert silence.wav --to dog -o out.wav", "silence.wav is silent"),
         ("convert silence.wav --to dog -o silence.wav", "is an input"),
-        ("train synthesis sounds --leave-out 5- -o out", "nothing would be left out"),
-        ("train synthesis sounds --from spectral --wavenet -o out", "cannot become"),
+        ("train synthesis sounds --leave-out 5- -o out.safetensors", "nothing would be left out"),
+        ("train synthesis sounds --from spectral --wavenet -o out.safetensors", "cannot become"),
     ] {
         assert_refused(folder, line, reason);
     }
