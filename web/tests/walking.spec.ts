@@ -4,8 +4,15 @@ import { join } from 'node:path';
 
 import { expect, type Page } from '@playwright/test';
 
-import { floatWav, writeWav } from './signals';
+import { BUILT_IN } from '../src/audio/sounds';
+import { floatWav, peak, writeWav } from './signals';
 import { enter, frames, listener, lookDown, panaural, responseCount, sources, test } from './support';
+
+declare global {
+  interface Window {
+    meter: AnalyserNode;
+  }
+}
 
 /** The canvas in shades of grey, at a small size. */
 async function picture(page: Page): Promise<number[]> {
@@ -100,6 +107,40 @@ test('sources are dragged, added, and given a dropped file', async ({ page, serv
   await expect(page.locator('option:checked')).toHaveText(['Guitar', '<b>antiphase.wav']);
   await drop('notes.txt', Buffer.from('no sound'));
   await expect(page.getByRole('alert')).toContainText('notes.txt is no sound');
+});
+
+test('sound reaches the headphones, Space silences it, and each built-in sound is in range', async ({
+  page,
+  serve,
+  study,
+}) => {
+  await page.addInitScript(() => {
+    window.AudioContext = class extends AudioContext {
+      override get destination(): AudioDestinationNode {
+        window.meter = new AnalyserNode(this, { fftSize: 32_768 });
+        window.meter.connect(super.destination);
+        return window.meter as AudioNode as AudioDestinationNode;
+      }
+    };
+  });
+  const loudest = (): Promise<number> =>
+    page.evaluate(() => {
+      const samples = new Float32Array(window.meter.fftSize);
+      window.meter.getFloatTimeDomainData(samples);
+      return Math.max(...samples.map(Math.abs));
+    });
+  await enter(page, (await serve([study])).url);
+  await expect.poll(loudest).toBeGreaterThan(0.01);
+  await page.keyboard.press('Space');
+  await expect.poll(loudest).toBeLessThan(1e-5);
+
+  for (const { name, samples } of BUILT_IN) {
+    expect(peak(samples()), name).toBeGreaterThan(0.05);
+    expect(
+      samples().every((sample) => Math.abs(sample) <= 0.501),
+      name,
+    ).toBe(true);
+  }
 });
 
 test('a dropped connection recovers', async ({ page, serve, study }) => {

@@ -17,12 +17,12 @@ export const VOICES = 8;
  * Responses are convolved in blocks of this size. That delays the recordings by two blocks, which nobody can tell,
  * and not the motion, which is applied afterwards.
  */
-export const BLOCK = 2048;
+export const BLOCK = 4096;
 /** The numbers in one spectrum: twice a block of complex values. */
 export const SPECTRUM = 4 * BLOCK;
-export const FADE_BLOCKS = 2;
+export const FADE_BLOCKS = 1;
 /** A little over the longest response that the server sends. */
-export const MOST_PARTITIONS = 200;
+export const MOST_PARTITIONS = 100;
 
 export interface Response {
   /** By pair of channels, then by partition. */

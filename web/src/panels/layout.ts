@@ -46,6 +46,6 @@ export function layOut(walk: Walk, { sources, plan, acoustics, saving, actions }
   return [
     element('header', {}, title(walk), element('div', { class: 'card actions' }, ...tabs, ...actions)),
     element('aside', { class: 'left' }, sources, plan),
-    element('aside', { class: 'right' }, saving, acoustics),
+    element('aside', { class: 'right' }, acoustics, saving),
   ];
 }

@@ -79,7 +79,7 @@ export async function showScenery(walk: Walk, stage: Stage): Promise<void> {
 function showSelection(walk: Walk, stage: Stage, edges: BufferGeometry[]): void {
   const glaze = new MeshBasicMaterial({
     color: ACCENT,
-    opacity: 0.28,
+    opacity: 0.17,
     transparent: true,
     side: DoubleSide,
     depthWrite: false,

@@ -3,7 +3,7 @@ import { BLOCK, FADE_BLOCKS, MOST_PARTITIONS, PAIRS, QUANTUM, type Response, SPE
 
 const QUANTA = BLOCK / QUANTUM;
 /** After the input's transform, each pair of channels has this many quanta of a block to itself. */
-const QUANTA_PER_PAIR = (QUANTA - 1) / PAIRS;
+const QUANTA_PER_PAIR = Math.floor((QUANTA - 1) / PAIRS);
 const FADE = Float32Array.from(
   { length: FADE_BLOCKS * BLOCK },
   (_, at) => 0.5 - 0.5 * Math.cos((Math.PI * (at + 0.5)) / (FADE_BLOCKS * BLOCK)),
@@ -11,6 +11,18 @@ const FADE = Float32Array.from(
 
 const fft = new Fft(2 * BLOCK);
 const work = new Float64Array(SPECTRUM);
+const SILENCE = new Float32Array(SPECTRUM);
+
+/** Adds a·b + c·d, bin by bin. This is most of the work, and two products at a time halve the passes over `sum`. */
+function addProducts(sum: Float64Array, a: Float32Array, b: Float32Array, c: Float32Array, d: Float32Array): void {
+  for (let real = 0, { length } = sum; real < length; real += 2) {
+    const imaginary = real + 1;
+    const first = a[real] * b[real] - a[imaginary] * b[imaginary] + c[real] * d[real] - c[imaginary] * d[imaginary];
+    const second = a[real] * b[imaginary] + a[imaginary] * b[real] + c[real] * d[imaginary] + c[imaginary] * d[real];
+    sum[real] += first;
+    sum[imaginary] += second;
+  }
+}
 
 function channels(): Float32Array[] {
   return Array.from({ length: 2 * PAIRS }, () => new Float32Array(BLOCK));
@@ -28,7 +40,7 @@ export class Convolver {
 
   private coming = channels();
   private readonly input = new Float32Array(2 * BLOCK);
-  private readonly history = new Float32Array(MOST_PARTITIONS * SPECTRUM);
+  private readonly history = Array.from({ length: MOST_PARTITIONS }, () => new Float32Array(SPECTRUM));
   private newest = 0;
   private silentBlocks = Infinity;
   private current: Response | null = null;
@@ -56,10 +68,10 @@ export class Convolver {
   process(samples: Float32Array | undefined): void {
     if (this.quantum === 0) {
       this.beginBlock();
-    } else if (!this.isIdle) {
+    } else if (!this.isIdle && this.quantum <= PAIRS * QUANTA_PER_PAIR) {
       const [pair, turn] = [Math.floor((this.quantum - 1) / QUANTA_PER_PAIR), (this.quantum - 1) % QUANTA_PER_PAIR];
       if (turn === 0 && this.current) this.convolve(this.current, pair, 1);
-      if (turn === 1 && this.fading) this.convolve(this.fading, pair, -1);
+      if (turn === QUANTA_PER_PAIR >> 1 && this.fading) this.convolve(this.fading, pair, -1);
     }
     this.start = this.quantum * QUANTUM;
     if (samples) this.input.set(samples, BLOCK + this.start);
@@ -77,7 +89,7 @@ export class Convolver {
     for (let at = 0; at < 2 * BLOCK; at++) work[2 * at] = this.input[at];
     fft.forward(work);
     this.newest = (this.newest + 1) % MOST_PARTITIONS;
-    this.history.set(work, this.newest * SPECTRUM);
+    this.history[this.newest].set(work);
     this.input.copyWithin(0, BLOCK).fill(0, BLOCK);
   }
 
@@ -94,17 +106,13 @@ export class Convolver {
 
   /** Adds two channels of the coming block. During a fade, a `slope` of 1 is the one that rises. */
   private convolve({ spectra, partitions }: Response, pair: number, slope: 1 | -1): void {
-    const { history } = this;
+    const input = (part: number): Float32Array =>
+      this.history[(this.newest - part + MOST_PARTITIONS) % MOST_PARTITIONS];
+    const filter = (part: number): Float32Array =>
+      part < partitions ? spectra.subarray((pair * partitions + part) * SPECTRUM) : SILENCE;
     work.fill(0);
-    for (let part = this.silentBlocks; part < partitions; part++) {
-      let past = ((this.newest - part + MOST_PARTITIONS) % MOST_PARTITIONS) * SPECTRUM;
-      let filter = (pair * partitions + part) * SPECTRUM;
-      for (let at = 0; at < SPECTRUM; at += 2, past += 2, filter += 2) {
-        const real = history[past];
-        const imaginary = history[past + 1];
-        work[at] += real * spectra[filter] - imaginary * spectra[filter + 1];
-        work[at + 1] += real * spectra[filter + 1] + imaginary * spectra[filter];
-      }
+    for (let part = this.silentBlocks; part < partitions; part += 2) {
+      addProducts(work, input(part), filter(part), input(part + 1), filter(part + 1));
     }
     fft.inverse(work);
     const [even, odd] = [this.coming[2 * pair], this.coming[2 * pair + 1]];

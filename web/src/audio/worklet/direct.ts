@@ -36,21 +36,51 @@ function lookUp({ azimuths, elevations, table }: Ears, [x, y, z]: Point, record:
   }
 }
 
-function filtered(signal: Float32Array, newest: number, record: Float32Array, first: number, taps: number): number {
-  let sum = 0;
-  for (let tap = 0; tap < taps; tap++) sum += record[first + tap] * signal[newest - tap];
-  return sum;
+/**
+ * Adds a quantum of `signal` through `filter`, at a gain that runs from `from` to `to`. The signal begins a filter's
+ * length earlier. Four frames are made at a time, so that each tap and each sample is fetched once for all of them.
+ */
+function addFiltered(output: Float32Array, signal: Float32Array, filter: Float32Array, from: number, to: number): void {
+  const slope = (to - from) / QUANTUM;
+  for (let frame = 0, taps = filter.length; frame < QUANTUM; frame += 4) {
+    const newest = taps + frame;
+    let sum0 = 0,
+      sum1 = 0,
+      sum2 = 0,
+      sum3 = 0;
+    let sample1 = signal[newest + 1],
+      sample2 = signal[newest + 2],
+      sample3 = signal[newest + 3];
+    for (let tap = 0; tap < taps; tap++) {
+      const weight = filter[tap];
+      const sample0 = signal[newest - tap];
+      sum0 += weight * sample0;
+      sum1 += weight * sample1;
+      sum2 += weight * sample2;
+      sum3 += weight * sample3;
+      sample3 = sample2;
+      sample2 = sample1;
+      sample1 = sample0;
+    }
+    output[frame] += (from + slope * (frame + 1)) * sum0;
+    output[frame + 1] += (from + slope * (frame + 2)) * sum1;
+    output[frame + 2] += (from + slope * (frame + 3)) * sum2;
+    output[frame + 3] += (from + slope * (frame + 4)) * sum3;
+  }
 }
 
 /** How the sound reaches the ears at one moment. */
 class Arrival {
   readonly record: Float32Array;
+  /** Each ear's part of the record. */
+  readonly filters: Float32Array[];
   readonly direction: Point = [NaN, 0, 0];
   flight = 0;
   gain = 0;
 
   constructor(taps: number) {
     this.record = new Float32Array(2 + 2 * taps);
+    this.filters = [0, 1].map((ear) => this.record.subarray(2 + ear * taps, 2 + (ear + 1) * taps));
   }
 }
 
@@ -86,18 +116,16 @@ class Course {
     const { before, after, ears } = this;
     const isTurning = before.direction.some((value, axis) => value !== after.direction[axis]);
     for (let ear = 0; ear < 2; ear++) {
-      const [signal, output, first] = [this.signals[ear], outputs[ear], 2 + ear * ears.taps];
+      const signal = this.signals[ear];
       const [from, to] = [before.flight + before.record[ear], after.flight + after.record[ear]];
       signal.copyWithin(0, QUANTUM);
       for (let frame = 0; frame < QUANTUM; frame++) {
-        const [share, newest] = [(frame + 1) / QUANTUM, ears.taps + frame];
-        signal[newest] =
-          (before.gain + share * (after.gain - before.gain)) * line.read(frame, from + share * (to - from));
-        const now = filtered(signal, newest, after.record, first, ears.taps);
-        output[frame] += isTurning
-          ? share * now + (1 - share) * filtered(signal, newest, before.record, first, ears.taps)
-          : now;
+        const share = (frame + 1) / QUANTUM;
+        const gain = before.gain + share * (after.gain - before.gain);
+        signal[ears.taps + frame] = gain * line.read(frame, from + share * (to - from));
       }
+      addFiltered(outputs[ear], signal, after.filters[ear], isTurning ? 0 : 1, 1);
+      if (isTurning) addFiltered(outputs[ear], signal, before.filters[ear], 1, 0);
     }
   }
 
