@@ -1,4 +1,4 @@
-//! Writes the photos of a staged room: `cargo run --release -p panaural-staging --example pair -- SEED WIDTH FOLDER`.
+//! Writes the photos of a staged room: `cargo run --release --example pair -- SEED WIDTH FOLDER`.
 
 use std::path::Path;
 
