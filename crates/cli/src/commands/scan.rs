@@ -33,9 +33,9 @@ pub struct Args {
     /// A depth panorama to use in place of a pair: .npy or .exr in metres, or 16-bit .png in millimetres
     #[arg(long, value_name = "FILE")]
     depth: Option<PathBuf>,
-    /// What finds the furniture and windows in place of the built-in network: `rules`, which are faster and rougher, or
-    /// weights from `panaural train completion`
-    #[arg(long, value_name = "rules|FILE")]
+    /// What finds the furniture and windows: geometric `rules` (the default), the built-in `network`, or weights from
+    /// `panaural train completion`
+    #[arg(long, value_name = "rules|network|FILE")]
     completion: Option<PathBuf>,
     /// What gives the materials in place of the built-in recogniser: `typical`, the default of each class, which needs
     /// no download; `paper`, Table 1 of Kim et al.; or weights from `panaural train materials`
@@ -62,6 +62,7 @@ pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
     let completion = match args.completion {
         None => Completion::default(),
         Some(name) if name.as_os_str().eq_ignore_ascii_case("rules") => Completion::Rules,
+        Some(name) if name.as_os_str().eq_ignore_ascii_case("network") => Completion::BuiltIn,
         Some(weights) => Completion::Network(Box::new(Completer::read(&weights)?)),
     };
     let options = ScanOptions { height_m: args.height, completion, materials };

@@ -95,7 +95,6 @@ impl WithSimd for Slab<'_> {
     type Output = ();
 
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "fixed ranges are what keeps the sums in registers")]
     fn with_simd<S: Simd>(self, simd: S) {
         let Slab { filter, padded, index, output } = self;
         let (inputs, outputs, vectors) = (padded.channels, filter.outputs(), GROUP / S::F32_LANES);

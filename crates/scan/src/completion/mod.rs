@@ -36,7 +36,7 @@ pub enum Completion {
     /// The network that ships with panaural.
     BuiltIn,
     Network(Box<Completer>),
-    /// Geometric rules, which are faster and rougher.
+    /// Geometric rules.
     #[default]
     Rules,
 }
