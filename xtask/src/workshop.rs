@@ -39,7 +39,14 @@ impl Workshop {
     pub fn panaural(&self) -> anyhow::Result<PathBuf> {
         let path = std::env::current_exe()?.with_file_name("panaural");
         let profile = if path.parent().is_some_and(|folder| folder.ends_with("debug")) { "dev" } else { "release" };
-        run(Command::new(env!("CARGO")).current_dir(repository()).args(["build", "--quiet", "--bin", "panaural", "--profile", profile]))?;
+        run(Command::new(env!("CARGO")).current_dir(repository()).args([
+            "build",
+            "--quiet",
+            "--bin",
+            "panaural",
+            "--profile",
+            profile,
+        ]))?;
         Ok(path)
     }
 
