@@ -56,6 +56,8 @@ impl View {
     pub fn grid(&self, places: impl Iterator<Item = Vec2>) -> Option<Grid> {
         let offsets = places.filter(|&place| self.say(place) > 0.0).map(|place| self.offset(place));
         let (min, max) = offsets.fold((Vec2::MAX, Vec2::MIN), |(min, max), at| (min.min(at), max.max(at)));
+        // A place on the very edge could be rounded out of the grid.
+        let (min, max) = (min - 0.01 * VOXEL_M, max + 0.01 * VOXEL_M);
         let first = (min / VOXEL_M).floor() * VOXEL_M;
         let corner = self.heading.rotate(first + Vec2::X * self.start_m);
         let counts = ((max - first) / BLOCK_M).ceil().to_array().map(|blocks| SIZE_STEP * blocks as usize);
