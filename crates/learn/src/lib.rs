@@ -11,7 +11,7 @@ pub mod training;
 pub mod volumes;
 mod weights;
 
-pub use activation::tanh;
+pub use activation::{gate_factors, gated, tanh};
 pub use parameters::values;
 pub use processor::{NoGpu, Processor, cpu};
 pub use weights::{Weights, WeightsError};

@@ -55,7 +55,7 @@ pub enum SynthesisError {
     Crowded { hours: f64 },
     #[error("the recording is silent")]
     Silent,
-    #[error("a WaveNet knows only its label, and cannot follow a word or a recording; use a spectral model")]
+    #[error("a WaveNet cannot follow a word or a recording; use a spectral model")]
     CannotFollow,
     #[error("a model has from 1 to {MOST_LABELS} labels, and these recordings have {0}")]
     LabelCount(usize),

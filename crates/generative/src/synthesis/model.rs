@@ -5,13 +5,13 @@ use std::path::Path;
 
 use fastrand::Rng;
 use panaural_job::{Result, Share};
-use panaural_learn::{Weights, cpu};
+use panaural_learn::Weights;
 use panaural_signal::Audio;
 use serde::{Deserialize, Serialize};
 
 use super::labels::meanings;
-use super::spectral::{self, Synthesizer};
-use super::wavenet::{self, Generator, WaveNet};
+use super::spectral::{self, Examples, Synthesizer};
+use super::wavenet::{self, Generator};
 use super::{LONGEST_S, MOST_LABELS, SHORTEST_S, SynthesisError};
 
 pub(super) const KIND: &str = "synthesis";
@@ -38,7 +38,7 @@ pub(super) struct About {
     pub credit: String,
     /// Of all its trainings.
     pub steps: usize,
-    /// How many a spectral model keeps of each label.
+    /// How many it keeps of each label. A WaveNet may have none.
     pub examples: Vec<usize>,
 }
 
@@ -51,7 +51,7 @@ pub struct Model {
 
 enum Backend {
     Spectral(Box<Synthesizer>),
-    WaveNet(Generator),
+    WaveNet(Box<Generator>),
 }
 
 impl Model {
@@ -72,13 +72,19 @@ impl Model {
     pub fn new(weights: Weights) -> Result<Self> {
         let about: About = weights.about()?;
         let count = about.labels.len();
-        let backend = match about.architecture {
-            _ if !(1..=MOST_LABELS).contains(&count) => return Err(weights.damaged("it has no list of labels").into()),
-            Architecture::Spectral if about.examples.len() != count => {
-                return Err(weights.damaged("it has no examples").into());
+        if !(1..=MOST_LABELS).contains(&count) {
+            return Err(weights.damaged("it has no list of labels").into());
+        }
+        let examples =
+            (about.examples.len() == count).then(|| Examples::read(&weights, &about.examples)).transpose()?;
+        let backend = match (about.architecture, examples) {
+            (Architecture::Spectral, Some(examples)) => {
+                Backend::Spectral(Synthesizer::read(&weights, examples)?.into())
             }
-            Architecture::Spectral => Backend::Spectral(Box::new(Synthesizer::read(&weights, &about.examples)?)),
-            Architecture::WaveNet => Backend::WaveNet(Generator::new(&weights.fill(WaveNet::new(count, &cpu()))?)),
+            (Architecture::WaveNet, examples) if examples.is_some() || about.examples.is_empty() => {
+                Backend::WaveNet(Generator::read(&weights, count, examples)?.into())
+            }
+            _ => return Err(weights.damaged("it has no examples").into()),
         };
         Ok(Self { about, weights, backend })
     }

@@ -36,12 +36,15 @@ pub fn train(
             let objective = SpectralObjective::new(&set, progress)?;
             let (network, record) = training::train(&objective, run, progress)?;
             let examples = objective.examples();
-            let about = about(&record, examples.iter().map(Vec::len).collect());
+            let about = about(&record, examples.counts());
             (Weights::of(KIND, &about, &network.with_examples(&examples)), record)
         }
         Architecture::WaveNet => {
-            let (network, record) = training::train(&WaveNetObjective::new(&set), run, progress)?;
-            (Weights::of(KIND, &about(&record, Vec::new()), &network), record)
+            let objective = WaveNetObjective::new(&set, progress)?;
+            let (mut network, record) = training::train(&objective, run, progress)?;
+            let examples = objective.examples();
+            network.examples = Some(examples.tensor());
+            (Weights::of(KIND, &about(&record, examples.counts()), &network), record)
         }
     })
 }

@@ -59,6 +59,10 @@ impl<'a> TrainingSet<'a> {
         )
     }
 
+    pub fn starts_with_examples(&self) -> bool {
+        self.start.is_some_and(|model| !model.about.examples.is_empty())
+    }
+
     /// A fresh network, or the one to go on from, with its `label_table` rearranged for these labels.
     pub fn first_network<N: Module>(
         &self,

@@ -2,8 +2,8 @@
 //! value, which would add half to the time of the matrix products.
 
 use burn::tensor::{Tensor, TensorData};
-use pulp::Arch;
 
+use crate::activation::vectorised;
 use crate::{cpu, values};
 
 const LANES: usize = 8;
@@ -41,11 +41,6 @@ pub(super) fn softmax(tensor: Tensor<3>) -> Tensor<3> {
 
 #[inline(always)]
 fn by_rows<const D: usize>(tensor: Tensor<D>, change: impl Fn(&mut [f32])) -> Tensor<D> {
-    // The bound makes the closure an `FnOnce`, which is compiled for the processor, as a shim for `Fn` is not.
-    #[inline(always)]
-    fn vectorised(work: impl FnOnce()) {
-        Arch::new().dispatch(work);
-    }
     let shape = tensor.dims();
     let mut values = values(tensor);
     vectorised(

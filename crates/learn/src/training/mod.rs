@@ -5,6 +5,10 @@ mod checkpoint;
 #[cfg(feature = "train")]
 mod descent;
 #[cfg(feature = "train")]
+pub(crate) mod fused_gate;
+#[cfg(feature = "train")]
+pub(crate) mod operation;
+#[cfg(feature = "train")]
 mod optimiser;
 #[cfg(feature = "train")]
 mod schedule;

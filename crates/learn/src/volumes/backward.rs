@@ -1,16 +1,15 @@
 //! The CPU's convolution as one of burn's operations, with its gradients.
 
 use burn::tensor::{Tensor, TensorData};
+use burn_core::backend::Flex;
 use burn_core::backend::autodiff::checkpoint::base::Checkpointer;
-use burn_core::backend::autodiff::checkpoint::strategy::NoCheckpointing;
 use burn_core::backend::autodiff::grads::Gradients;
-use burn_core::backend::autodiff::ops::{Backward, Ops, OpsKind};
-use burn_core::backend::flex::FlexTensor;
-use burn_core::backend::{Autodiff, Flex};
+use burn_core::backend::autodiff::ops::{Backward, Ops};
 
 use super::gradients::weight_gradients;
 use super::kernel::{Filter, Padded};
 use super::{Volume, filtered};
+use crate::training::operation::{self, parent, primitive};
 use crate::{cpu, values};
 
 #[derive(Debug)]
@@ -27,16 +26,7 @@ struct Operands {
 pub(super) fn tracked(result: Volume, volume: Volume, weight: Tensor<2>, bias: Tensor<1>, dilation: usize) -> Volume {
     let operands =
         Operands { volume: volume.clone().without_autodiff(), weight: weight.clone().without_autodiff(), dilation };
-    fn parent<const D: usize>(tensor: Tensor<D>) -> burn_core::backend::tensor::FloatTensor<Autodiff<Flex>> {
-        tensor.autodiff().try_into_primitive::<Autodiff<Flex>>().expect("the tensor is on the CPU")
-    }
-    let parents = [parent(volume), parent(weight), parent(bias)];
-    let nodes = parents.each_ref().map(|parent| parent.node());
-    let result = match Convolve.prepare::<NoCheckpointing>(nodes).compute_bound().stateful() {
-        OpsKind::Tracked(step) => step.finish(operands, primitive(result)),
-        OpsKind::UnTracked(step) => step.finish(primitive(result)),
-    };
-    Tensor::from_primitive::<Autodiff<Flex>>(result)
+    operation::tracked(Convolve, [parent(volume), parent(weight), parent(bias)], operands, result)
 }
 
 impl Backward<Flex, 3> for Convolve {
@@ -70,8 +60,4 @@ impl Backward<Flex, 3> for Convolve {
             );
         }
     }
-}
-
-fn primitive<const D: usize>(tensor: Tensor<D>) -> FlexTensor {
-    tensor.try_into_primitive::<Flex>().expect("the tensor is on the CPU")
 }

@@ -1,10 +1,15 @@
 //! From sound to frames.
 
+use panaural_signal::Audio;
+
+use super::RATE;
 use super::bands::{self, BANDS, PerBand};
 use super::contour::{FLOOR_DB, Point};
 use super::detail::{BAND_UNIT_DB, Detail, GRAIN_UNIT_DB};
+use super::example::FRAMES;
 use super::grain::{self, GRAINS, INSTANTS};
 use super::pitch;
+use super::sketch::whole_frames;
 use super::stft::{HOP, Stft, WINDOW};
 use super::style::{Style, Timbre};
 
@@ -13,8 +18,10 @@ const MASKED_DB: f32 = -75.0;
 /// No pitch is sought in a frame this far under the loudest.
 const VOICELESS_DB: f32 = -50.0;
 
-/// A sound as the model knows it. Its level is left out.
+/// A sound as the model knows it.
 pub struct Analysis {
+    /// The mean square of the loudest frame, weighted for the ear. All else is relative to it.
+    pub loudest: f32,
     pub style: Style,
     pub contour: Vec<Point>,
     pub details: Vec<Detail>,
@@ -29,6 +36,11 @@ pub fn power(decibels: f32) -> f32 {
 }
 
 impl Analysis {
+    /// Of a clip at any rate, which is not silent.
+    pub fn of_clip(clip: &Audio) -> Self {
+        Self::of(&whole_frames(clip.resampled(RATE).channel(0), *FRAMES.start()))
+    }
+
     /// The sound is not silent, and is a whole number of frames long.
     pub fn of(sound: &[f32]) -> Self {
         let mut transform = Stft::new(WINDOW, HOP);
@@ -61,7 +73,8 @@ impl Analysis {
             detail[BANDS..].iter_mut().zip(ratios).for_each(|(value, &ratio)| *value = decibels(ratio) / GRAIN_UNIT_DB);
             detail
         };
-        Self { style: Style::of(timbre, &contour), details: (0..contour.len()).map(detail).collect(), contour }
+        let details = (0..contour.len()).map(detail).collect();
+        Self { loudest, style: Style::of(timbre, &contour), details, contour }
     }
 }
 

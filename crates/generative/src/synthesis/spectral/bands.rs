@@ -44,6 +44,10 @@ fn warped(bin: usize) -> f32 {
     (bin as f32 * BIN_HZ / CORNER_HZ).ln_1p()
 }
 
+pub fn centre_hz(band: usize) -> f32 {
+    CORNER_HZ * (warped(1) + (warped(BINS - 1) - warped(1)) * band as f32 / (BANDS - 1) as f32).exp_m1()
+}
+
 /// The power gain of a first-order high-pass filter.
 pub fn above(frequency_hz: f32, corner_hz: f32) -> f32 {
     frequency_hz.powi(2) / (frequency_hz.powi(2) + corner_hz.powi(2))

@@ -1,5 +1,8 @@
 //! Loudness and pitch through time.
 
+use super::pitch::MIDDLE_OCTAVE;
+
+pub const CUES: usize = 16;
 /// The level of silence, against the loudest frame.
 pub const FLOOR_DB: f32 = -65.0;
 /// Loudness is taken to grow as the 0.3th power of the pressure.
@@ -28,6 +31,33 @@ impl Point {
             loudness_db: mix(self.loudness_db, other.loudness_db),
             octave: mix(self.octave, other.octave),
             voicing: mix(self.voicing, other.voicing),
+        }
+    }
+}
+
+/// What a network is told of a frame's loudness and pitch.
+pub fn cues(contour: &[Point], frame: usize) -> [f32; CUES] {
+    let point = contour[frame];
+    let rise = |offset: isize| {
+        let other = contour[frame.saturating_add_signed(offset).min(contour.len() - 1)];
+        ((other.loudness_db - point.loudness_db) / 6.0).asinh()
+    };
+    let pitch = point.octave - MIDDLE_OCTAVE;
+    let near = |octaves: f32| 2.0 * point.voicing * (1.0 - 2.0 * (pitch - octaves).abs()).max(0.0);
+    let strength = 5.0 * (point.strength() - 0.55);
+    let mut cues = [0.0; CUES];
+    cues[..6].copy_from_slice(&[1.0, strength, point.loudness_db / 20.0 + 1.0, rise(-1), rise(1), 2.0 * point.voicing]);
+    cues[6..].iter_mut().zip(-4..).for_each(|(value, halves)| *value = near(0.5 * halves as f32));
+    cues
+}
+
+/// Any frame, by choice a loud one.
+#[cfg(feature = "train")]
+pub fn loud_frame(contour: &[Point], rng: &mut fastrand::Rng) -> usize {
+    loop {
+        let frame = rng.usize(..contour.len());
+        if rng.f32() < contour[frame].strength().powi(3) {
+            return frame;
         }
     }
 }

@@ -31,7 +31,7 @@ impl Example {
         Self::of_analysis(&Analysis::of(&whole_frames(recording, *FRAMES.start())))
     }
 
-    pub(super) fn of_analysis(Analysis { style, contour, details }: &Analysis) -> Self {
+    pub fn of_analysis(Analysis { style, contour, details, .. }: &Analysis) -> Self {
         let length = contour.len().min(*FRAMES.end());
         let loudest = (0..contour.len()).max_by(|&a, &b| contour[a].loudness_db.total_cmp(&contour[b].loudness_db));
         let start = loudest.unwrap_or(0).saturating_sub(length / 2).min(contour.len() - length);

@@ -66,7 +66,12 @@ impl Synthesizer {
     }
 
     fn label_like(&self, example: &Example) -> Option<usize> {
-        let all = self.examples.iter().enumerate().flat_map(|(label, own)| own.iter().map(move |known| (label, known)));
+        let all = self
+            .examples
+            .by_label()
+            .iter()
+            .enumerate()
+            .flat_map(|(label, own)| own.iter().map(move |known| (label, known)));
         let distances = all.map(|(label, known)| (label, known.style.distance(&example.style)));
         distances.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|nearest| nearest.1 < NEAR_STYLE).map(|nearest| nearest.0)
     }

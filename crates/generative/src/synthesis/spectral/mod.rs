@@ -9,6 +9,7 @@ mod bands;
 mod contour;
 mod detail;
 mod example;
+mod examples;
 mod flow;
 mod following;
 mod grain;
@@ -26,35 +27,32 @@ mod vocoder;
 mod walk;
 
 use burn::module::{Module, Param};
-use burn::nn::Initializer;
 use burn::tensor::{Device, Tensor};
 use fastrand::Rng;
 use panaural_job::{Result, Share};
-use panaural_learn::{Weights, WeightsError, cpu, values};
+use panaural_learn::{Weights, WeightsError, cpu};
 
-use self::contour::Point;
+pub use self::contour::{CUES, Point, cues};
 pub use self::example::Example;
+pub use self::examples::Examples;
 use self::flow::Flow;
 pub use self::following::Voice;
 #[cfg(feature = "train")]
 pub use self::objective::SpectralObjective;
 pub use self::sketch::{Sketch, Stroke};
 use self::vocoder::Frame;
-use super::layers::tensor;
+#[cfg(feature = "train")]
+pub use self::{analysis::Analysis, contour::loud_frame};
 use super::part_of;
-use super::random::one_of;
 
 pub const RATE: u32 = 32_000;
 pub const FRAME_S: f64 = stft::HOP as f64 / RATE as f64;
-/// Of each label.
-const MOST_EXAMPLES: usize = 64;
 /// The share of the time that the network takes. The vocoder has nearly all the rest.
 const NETWORK_SHARE: f32 = 0.7;
 
 pub struct Synthesizer {
     network: Flow,
-    /// By label.
-    examples: Vec<Vec<Example>>,
+    examples: Examples,
 }
 
 /// The part of a weights file that is trained.
@@ -67,7 +65,6 @@ pub struct Network {
 #[derive(Module, Debug)]
 pub struct Stored {
     detail: Flow,
-    /// A row for each, in the order of the labels.
     examples: Param<Tensor<3>>,
 }
 
@@ -76,35 +73,19 @@ impl Network {
         Self { detail: Flow::new(label_count, device) }
     }
 
-    pub fn with_examples(self, examples: &[Vec<Example>]) -> Stored {
-        let rows: Vec<f32> = examples.iter().flatten().flat_map(Example::row).collect();
-        let shape = [1, rows.len() / example::ROW, example::ROW];
-        Stored { detail: self.detail, examples: Param::from_tensor(tensor(rows, shape, &cpu())) }
+    pub fn with_examples(self, examples: &Examples) -> Stored {
+        Stored { detail: self.detail, examples: examples.tensor() }
     }
 }
 
 impl Synthesizer {
-    /// `counts` says how many examples each label has.
-    pub fn read(weights: &Weights, counts: &[usize]) -> Result<Self, WeightsError> {
-        if !counts.iter().all(|count| (1..=MOST_EXAMPLES).contains(count)) {
-            return Err(weights.damaged("a label has no examples, or too many"));
-        }
-        let examples = Initializer::Zeros.init([1, counts.iter().sum(), example::ROW], &cpu());
-        let Stored { detail, examples } = weights.fill(Stored { detail: Flow::new(counts.len(), &cpu()), examples })?;
-        let rows = values(examples.val());
-        let mut examples = rows.chunks(example::ROW).map(Example::from_row);
-        Ok(Self {
-            network: detail,
-            examples: counts.iter().map(|&count| examples.by_ref().take(count).collect()).collect(),
-        })
+    pub fn read(weights: &Weights, examples: Examples) -> Result<Self, WeightsError> {
+        Ok(Self { network: weights.fill(Network::new(examples.by_label().len(), &cpu()))?.detail, examples })
     }
 
     /// So many samples of an event that begins at once.
     pub fn event(&self, label: usize, length: usize, rng: &mut Rng, progress: Share) -> Result<Vec<f32>> {
-        let example = one_of(&self.examples[label], rng).varied(&self.examples[label], rng);
-        // A profile cannot be measured on a few frames.
-        let frames = length.div_ceil(stft::HOP).max(*example::FRAMES.start());
-        let contour = walk::wander(&example.contour, frames, (2.0 * example.style.voicing - 0.5).clamp(0.0, 1.0), rng);
+        let (example, contour) = self.examples.draw(label, length.div_ceil(stft::HOP), rng);
         let frames = self.frames(Some(label), &example, &contour, rng, &part_of(progress, 0.0, NETWORK_SHARE))?;
         let mut sound = vocoder::sound(&frames, rng, &part_of(progress, NETWORK_SHARE, 1.0))?;
         sound.truncate(length);

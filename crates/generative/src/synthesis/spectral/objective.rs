@@ -8,11 +8,11 @@ use panaural_signal::Audio;
 use rayon::prelude::*;
 
 use super::analysis::Analysis;
+use super::contour::loud_frame;
 use super::detail::{self, CHANNELS};
 use super::example::{self, Example};
 use super::flow::Setting;
-use super::sketch::whole_frames;
-use super::{FRAME_S, MOST_EXAMPLES, Network, RATE};
+use super::{Examples, FRAME_S, Network};
 use crate::synthesis::layers::tensor;
 use crate::synthesis::random::{normal, one_of};
 use crate::synthesis::training_set::TrainingSet;
@@ -59,27 +59,18 @@ impl<'a> SpectralObjective<'a> {
         Ok(Self { set, analyses, noise: (0..NOISE_POOL).map(|_| normal(&mut rng)).collect() })
     }
 
-    /// By label.
-    pub fn examples(&self) -> Vec<Vec<Example>> {
-        let of_label = |clips: &Vec<Vec<Analysis>>| {
-            let kept = clips.iter().step_by(clips.len().div_ceil(MOST_EXAMPLES));
-            kept.map(|speeds| Example::of_analysis(&speeds[0])).collect()
-        };
-        self.analyses.par_iter().map(of_label).collect()
+    pub fn examples(&self) -> Examples {
+        let of_label =
+            |clips: &Vec<Vec<Analysis>>| clips.iter().map(|speeds| Example::of_analysis(&speeds[0])).collect();
+        Examples::some_of(self.analyses.par_iter().map(of_label).collect())
     }
 
     /// Adds an excerpt around a frame that is likely to be loud.
     fn add(&self, excerpts: &mut Excerpts, rng: &mut Rng) {
         let label = rng.usize(..self.analyses.len());
         let speeds = one_of(&self.analyses[label], rng);
-        let Analysis { style, contour, details } = one_of(speeds, rng);
-        let frame = loop {
-            let frame = rng.usize(..contour.len());
-            if rng.f32() < contour[frame].strength().powi(3) {
-                break frame;
-            }
-        };
-        let start = frame.saturating_sub(rng.usize(..SPAN)).min(contour.len() - SPAN);
+        let Analysis { style, contour, details, .. } = one_of(speeds, rng);
+        let start = loud_frame(contour, rng).saturating_sub(rng.usize(..SPAN)).min(contour.len() - SPAN);
         let traits = style.blurred(MOST_BLUR * rng.f32(), rng).timbre_traits();
         let setting = Setting { time: time(rng), label: (rng.f32() >= UNLABELLED).then_some(label), traits };
         let noise = &self.noise[rng.usize(..NOISE_POOL - SPAN * CHANNELS)..];
@@ -97,8 +88,7 @@ fn time(rng: &mut Rng) -> f32 {
 }
 
 fn analyse(clip: &Audio, speed: f64) -> Analysis {
-    let played = Audio::mono((f64::from(clip.rate()) * speed).round() as u32, clip.channel(0).to_vec());
-    Analysis::of(&whole_frames(played.resampled(RATE).channel(0), *example::FRAMES.start()))
+    Analysis::of_clip(&Audio::mono((f64::from(clip.rate()) * speed).round() as u32, clip.channel(0).to_vec()))
 }
 
 impl Objective for SpectralObjective<'_> {

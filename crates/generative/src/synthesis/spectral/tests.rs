@@ -10,7 +10,7 @@ use super::detail::BAND_UNIT_DB;
 use super::{RATE, vocoder};
 
 fn remade(sound: &[f32]) -> Vec<f32> {
-    let Analysis { style, contour, details } = Analysis::of(sound);
+    let Analysis { style, contour, details, .. } = Analysis::of(sound);
     vocoder::sound(&vocoder::frames(&contour, &details, &style.timbre), &mut Rng::with_seed(0), &|_| Ok(())).unwrap()
 }
 

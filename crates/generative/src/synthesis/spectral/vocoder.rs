@@ -18,7 +18,14 @@ use super::grain::{self, INSTANTS, PerRegister, REGISTERS};
 use super::stft::{HOP, Stft, WINDOW};
 use super::style::Timbre;
 
-const ROUNDS: usize = 4;
+const ROUNDS: usize = 3;
+/// A frame's spectrum is corrected at once over this many bands to either side, and more finely only over so many frames.
+/// With these, noise flutters as ESC-10's training clips do.
+const BROAD_BANDS: usize = 20;
+const LASTING_FRAMES: usize = 4;
+/// Above this, a voice is corrected only over this many bands to either side, which span a harmonic or more.
+const HIGH_HARMONICS_HZ: f32 = 1500.0;
+const HARMONIC_BANDS: usize = 6;
 const LEVELLING_FRAMES: usize = 8;
 /// How far the harmonics of a clear pitch stand above the noise, as an amplitude, and where they have fallen by 1/e.
 const CLEAREST: f64 = 14.0;
@@ -65,21 +72,44 @@ pub fn sound(frames: &[Frame], rng: &mut Rng, progress: Share) -> Result<Vec<f32
     let mut sound = long.filter(&excitation(frames, rng), disperse);
     for round in 0..ROUNDS {
         progress(round as f32 / ROUNDS as f32)?;
-        for _ in 0..2 {
-            sound = long.filter(&sound, |frame, bins| correct_bands(bins, &frames[frame].powers));
-        }
+        sound = correct_bands(&sound, frames, &mut long);
         let found = grain::ratios(&sound, 0.01 * power(FLOOR_DB), &mut short);
         sound = short.filter(&sound, |at, bins| correct_grain(bins, &frames[at / INSTANTS], at % INSTANTS, &found[at]));
     }
-    Ok(long.filter(&sound, |frame, bins| correct_bands(bins, &frames[frame].powers)))
+    Ok(correct_bands(&sound, frames, &mut long))
 }
 
-fn correct_bands(bins: &mut [Complex32], wanted: &PerBand) {
-    let found = bands::gather(&std::array::from_fn(|bin| bins[bin].norm_sqr()));
-    // Between bands the fourth root of the gain is interpolated, which is near its logarithm and cheaper.
-    let roots: PerBand = std::array::from_fn(|band| (wanted[band] / (found[band] + NOTHING)).sqrt().sqrt().sqrt());
-    bins[0] = Complex32::ZERO;
-    bins[1..].iter_mut().zip(bands::spread(&roots)).for_each(|(bin, root)| *bin *= root.powi(4));
+/// Corrects the broad shape of each frame, and of the fine structure only what lasts. Noise has a fine flutter of its own,
+/// and high harmonics are where the pitch puts them: forcing either to the frames' would smear it.
+fn correct_bands(sound: &[f32], frames: &[Frame], transform: &mut Stft) -> Vec<f32> {
+    let highness: PerBand = std::array::from_fn(|band| bands::above(bands::centre_hz(band), HIGH_HARMONICS_HZ));
+    let needed_db = |(at, frame): (usize, &Frame)| -> PerBand {
+        transform.read(sound, at);
+        let found = bands::gather(&std::array::from_fn(|bin| transform.bins[bin].norm_sqr()));
+        let [wanted_broad, found_broad] = [&frame.powers, &found].map(|powers| smoothed(powers, HARMONIC_BANDS));
+        let ratio_db = |wanted: f32, found: f32| decibels((wanted + NOTHING) / (found + NOTHING));
+        std::array::from_fn(|band| {
+            let own = ratio_db(frame.powers[band], found[band]);
+            let spared = (1.5 * frame.voicing).min(1.0) * highness[band];
+            own + spared * (ratio_db(wanted_broad[band], found_broad[band]) - own)
+        })
+    };
+    let needed_db: Vec<PerBand> = frames.iter().enumerate().map(needed_db).collect();
+    let broad = |needed: &PerBand| smoothed(needed, BROAD_BANDS).try_into().expect("smoothing keeps the length");
+    let mut gains_db: Vec<PerBand> = needed_db.iter().map(broad).collect();
+    let weights: Vec<f32> = frames.iter().map(|frame| (bands::loudness(&frame.powers) + NOTHING).powf(0.25)).collect();
+    let totals = smoothed(&weights, LASTING_FRAMES);
+    for band in 0..BANDS {
+        let fine = |at: usize| weights[at] * (needed_db[at][band] - gains_db[at][band]);
+        let sums = smoothed(&(0..frames.len()).map(fine).collect::<Vec<_>>(), LASTING_FRAMES);
+        gains_db.iter_mut().zip(sums.iter().zip(&totals)).for_each(|(gains, (sum, total))| gains[band] += sum / total);
+    }
+    transform.filter(sound, |at, bins| {
+        // Between bands the fourth root of the gain is interpolated, which is near its logarithm and cheaper.
+        let roots = gains_db[at].map(|gain_db| power(gain_db / 8.0));
+        bins[0] = Complex32::ZERO;
+        bins[1..].iter_mut().zip(bands::spread(&roots)).for_each(|(bin, root)| *bin *= root.powi(4));
+    })
 }
 
 fn correct_grain(bins: &mut [Complex32], frame: &Frame, instant: usize, found: &PerRegister) {

@@ -4,8 +4,11 @@ pub const LEVELS: usize = 256;
 const MU: f32 = (LEVELS - 1) as f32;
 
 pub fn encode(sample: f32) -> u8 {
-    let companded = ((MU * sample.abs()).ln_1p() / MU.ln_1p()).copysign(sample);
-    ((companded + 1.0) / 2.0 * MU).round() as u8
+    ((compand(sample) + 1.0) / 2.0 * MU).round() as u8
+}
+
+pub fn compand(sample: f32) -> f32 {
+    ((MU * sample.abs()).ln_1p() / MU.ln_1p()).copysign(sample)
 }
 
 /// From -1 to 1.

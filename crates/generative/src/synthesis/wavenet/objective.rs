@@ -3,20 +3,20 @@
 use burn::tensor::activation::log_softmax;
 use burn::tensor::{Device, Int, Tensor, TensorData};
 use fastrand::Rng;
+use panaural_job::{Progress, Result};
 use panaural_learn::training::Objective;
 use panaural_signal::Audio;
 use rayon::prelude::*;
 
+use super::guidance::{FRAME, flattened, period_taps, point_at};
+use super::network::Excerpts;
 use super::{RATE, WaveNet, mu_law};
-use crate::synthesis::random::{between, one_of};
+use crate::synthesis::random::one_of;
+use crate::synthesis::spectral::{Analysis, Example, Examples, Point, cues, loud_frame};
 use crate::synthesis::training_set::TrainingSet;
 
-/// Twice the network's memory.
-const EXCERPT: usize = 2048;
-/// It cannot tell how long a silence has lasted, so one that it learnt would seldom end. An excerpt is taken only
-/// around a stretch with at least this share of the loudest one's energy.
-const LEAST_ENERGY: f32 = 3e-3;
-const STRETCH: usize = 256;
+/// Frames in an excerpt: about twice the network's memory.
+const SPAN: usize = 12;
 
 pub struct WaveNetObjective<'a> {
     set: &'a TrainingSet<'a>,
@@ -25,77 +25,87 @@ pub struct WaveNetObjective<'a> {
 }
 
 struct Clip {
-    /// With a peak of 1.
+    /// As the network knows them: flattened, and rounded to its levels.
     samples: Vec<f32>,
-    /// Where the stretches that sound begin.
-    sounding: Vec<usize>,
-}
-
-#[derive(Default)]
-pub struct Excerpts {
-    levels: Vec<u8>,
-    following: Vec<i32>,
-    labels: Vec<usize>,
+    contour: Vec<Point>,
+    example: Example,
 }
 
 impl<'a> WaveNetObjective<'a> {
-    pub fn new(set: &'a TrainingSet<'a>) -> Self {
-        Self { set, clips: set.clips.iter().map(|clips| clips.par_iter().map(Clip::new).collect()).collect() }
+    pub fn new(set: &'a TrainingSet<'a>, progress: Progress) -> Result<Self> {
+        let of_label = |(label, clips): (usize, &Vec<Audio>)| {
+            progress("analysing the recordings", label as f32 / set.clips.len() as f32)?;
+            Ok(clips.par_iter().map(Clip::new).collect())
+        };
+        Ok(Self { set, clips: set.clips.iter().enumerate().map(of_label).collect::<Result<_>>()? })
+    }
+
+    pub fn examples(&self) -> Examples {
+        let of_label = |clips: &Vec<Clip>| clips.iter().map(|clip| clip.example.clone()).collect();
+        Examples::some_of(self.clips.iter().map(of_label).collect())
     }
 }
 
 impl Clip {
     fn new(audio: &Audio) -> Self {
         let mut audio = audio.resampled(RATE);
-        audio.scale(audio.peak().max(1e-9).recip());
-        audio.resize(audio.frames().max(EXCERPT + 1));
-        let samples = audio.into_channels().remove(0);
-        let energies: Vec<f32> = samples.chunks(STRETCH).map(|stretch| stretch.iter().map(|x| x * x).sum()).collect();
-        let least = LEAST_ENERGY * energies.iter().copied().fold(0.0, f32::max);
+        let analysis = Analysis::of_clip(&audio);
+        audio.scale(analysis.loudest.sqrt().recip());
+        audio.resize(analysis.contour.len() * FRAME);
+        let rounded = |sample: f32| mu_law::decode(mu_law::encode(sample));
         Self {
-            sounding: (0..energies.len()).filter(|&at| energies[at] >= least).map(|at| at * STRETCH).collect(),
-            samples,
+            samples: flattened(audio.channel(0), &analysis.contour).into_iter().map(rounded).collect(),
+            example: Example::of_analysis(&analysis),
+            contour: analysis.contour,
         }
     }
 }
 
 impl Objective for WaveNetObjective<'_> {
     type Network = WaveNet;
-    type Batch = Excerpts;
+    /// With the level that follows each sample.
+    type Batch = (Excerpts, Vec<i32>);
 
     fn identity(&self) -> String {
         self.set.identity()
     }
 
     fn network(&self, device: &Device) -> WaveNet {
-        self.set.first_network(|label_count| WaveNet::new(label_count, device), |network| &mut network.labels, device)
+        let fresh = |label_count| match WaveNet::new(label_count, device) {
+            network if self.set.starts_with_examples() => network.guided(device),
+            network => network,
+        };
+        self.set.first_network(fresh, |network| &mut network.labels, device).guided(device)
     }
 
     fn peak_rate(&self) -> f64 {
-        4e-3
+        3e-3
     }
 
     fn uses_muon(&self) -> bool {
         true
     }
 
-    fn batch(&self, rng: &mut Rng) -> Excerpts {
-        let mut excerpts = Excerpts::default();
+    fn batch(&self, rng: &mut Rng) -> Self::Batch {
+        let (mut excerpts, mut following) = (Excerpts::default(), Vec::new());
         for _ in 0..self.set.batch {
             let label = rng.usize(..self.clips.len());
-            let Clip { samples, sounding } = one_of(&self.clips[label], rng);
-            let start = one_of(sounding, rng).saturating_sub(rng.usize(..EXCERPT)).min(samples.len() - EXCERPT - 1);
-            let gain = between(0.6, 1.0, rng);
-            let levels: Vec<u8> = samples[start..=start + EXCERPT].iter().map(|x| mu_law::encode(gain * x)).collect();
-            excerpts.levels.extend(&levels[..EXCERPT]);
-            excerpts.following.extend(levels[1..].iter().map(|&level| i32::from(level)));
+            let Clip { samples, contour, .. } = one_of(&self.clips[label], rng);
+            let first = loud_frame(contour, rng).saturating_sub(rng.usize(..SPAN)).min(contour.len() - SPAN);
             excerpts.labels.push(label);
+            excerpts.cues.extend((first..first + SPAN).map(|frame| cues(contour, frame)));
+            for at in first * FRAME..(first + SPAN) * FRAME {
+                excerpts.levels.push(mu_law::encode(samples[..at].last().copied().unwrap_or(0.0)));
+                excerpts.period_taps.push(period_taps(&samples[..at], point_at(contour, at)));
+                following.push(i32::from(mu_law::encode(samples[at])));
+            }
         }
-        excerpts
+        (excerpts, following)
     }
 
-    fn loss(&self, network: &WaveNet, Excerpts { levels, following, labels }: Excerpts, device: &Device) -> Tensor<1> {
-        let following = Tensor::<3, Int>::from_data(TensorData::new(following, [labels.len(), EXCERPT, 1]), device);
-        -log_softmax(network.logits(&levels, &labels, device), 2).gather(2, following).mean()
+    fn loss(&self, network: &WaveNet, (excerpts, following): Self::Batch, device: &Device) -> Tensor<1> {
+        let following = TensorData::new(following, [excerpts.labels.len(), SPAN * FRAME, 1]);
+        let chances = log_softmax(network.logits(&excerpts, device), 2);
+        -chances.gather(2, Tensor::<3, Int>::from_data(following, device)).mean()
     }
 }
