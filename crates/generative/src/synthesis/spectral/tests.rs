@@ -51,10 +51,20 @@ fn a_gliding_pitch_is_found_and_comes_back_as_clear() {
 fn noise_has_no_pitch_and_keeps_its_spectrum() {
     let (before, after) = (Analysis::of(&noise()), Analysis::of(&remade(&noise())));
     assert_eq!([before.style.voicing, after.style.voicing], [0.0; 2]);
-    let errors =
-        before.details.iter().zip(&after.details).flat_map(|(a, b)| (0..BANDS).map(|band| (a[band] - b[band]).abs()));
-    let mean_db = BAND_UNIT_DB * errors.sum::<f32>() / (100 * BANDS) as f32;
-    assert!(mean_db < 1.5 && before.style.distance(&after.style) < 0.1, "{mean_db} dB");
+    // Noise has a flutter of its own, so each band keeps its mean and its spread, and not its level in every frame.
+    let moments_db = |analysis: &Analysis, band: usize| {
+        let levels_db = || analysis.details.iter().map(move |detail| BAND_UNIT_DB * detail[band]);
+        let mean_db = levels_db().sum::<f32>() / 100.0;
+        [mean_db, (levels_db().map(|level_db| (level_db - mean_db).powi(2)).sum::<f32>() / 100.0).sqrt()]
+    };
+    let errors_db = [0, 1].map(|which| {
+        let error = |band: usize| (moments_db(&before, band)[which] - moments_db(&after, band)[which]).abs();
+        (0..BANDS).map(error).sum::<f32>() / BANDS as f32
+    });
+    assert!(
+        errors_db.iter().all(|&error_db| error_db < 0.5) && before.style.distance(&after.style) < 0.1,
+        "{errors_db:?} dB"
+    );
 }
 
 #[test]
