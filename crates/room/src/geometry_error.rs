@@ -23,6 +23,12 @@ pub enum GeometryError {
     WallsCross { first: usize, second: usize },
     #[error("the floor plan encloses no area")]
     NoArea,
+    #[error(
+        "the space `{second}` overlaps {first}; spaces may share a wall, and a storey needs the thickness of its floor"
+    )]
+    SpacesOverlap { first: String, second: String },
+    #[error("the ceiling lies under the floor somewhere")]
+    CeilingUnderFloor,
     #[error("the mesh has no faces with any area")]
     NoFaces,
     #[error("the mesh has a vertex that is not a finite number")]

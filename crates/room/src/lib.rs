@@ -1,6 +1,7 @@
 //! Rooms, their materials and files, and ray casting.
 
 mod air;
+mod blueprint;
 mod class;
 pub mod export;
 mod file;
@@ -23,8 +24,9 @@ mod source;
 pub use self::geometry_error::GeometryError;
 pub use self::geometry_error::{LONGEST_SIDE_M, SHORTEST_SIDE_M};
 pub use air::Air;
+pub use blueprint::{Blueprint, Kind, Section, Space, Thing};
 pub use class::Class;
-pub use file::{EditError, EditableRoom, Edits, ROOM_FILE_NAME, RoomError, RoomFile};
+pub use file::{Change, EditError, EditableRoom, Edits, ROOM_FILE_NAME, RoomError, RoomFile};
 pub use free_air::{FreeAir, Obstacle, PlaceError, Placement, Survey};
 pub use import::MeshError;
 pub use material::{Finish, Material, UnknownMaterial};

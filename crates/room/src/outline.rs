@@ -72,6 +72,39 @@ impl Outline {
         (0..count).map(move |at| Edge { from: self.corners[at], to: self.corners[(at + 1) % count] })
     }
 
+    /// Negative if it runs clockwise.
+    pub fn area_m2(&self) -> f32 {
+        (self.edges().map(|edge| edge.side(self.corners[0])).sum::<f64>() / 2.0) as f32
+    }
+
+    /// With each wall, by its index, so far outward. The walls keep their directions.
+    pub fn with_walls_moved(&self, outward_m: impl Fn(usize) -> f32) -> Self {
+        let (edges, sense) = (self.edges().collect::<Vec<Edge>>(), self.area_m2().signum());
+        let corner = |after: usize| {
+            let before = (after + edges.len() - 1) % edges.len();
+            let [(first, first_m), (second, second_m)] =
+                [before, after].map(|wall| (-sense * edges[wall].inward(), outward_m(wall)));
+            let shift = match first.perp_dot(second) {
+                _ if first_m == 0.0 && second_m == 0.0 => Vec2::ZERO,
+                sine if sine.abs() > 0.1 => (second_m * first - first_m * second).perp() / sine,
+                _ if first_m.abs() > second_m.abs() => first_m * first,
+                _ => second_m * second,
+            };
+            edges[after].from + shift
+        };
+        Self { corners: (0..edges.len()).map(corner).collect() }
+    }
+
+    /// Whether the two share an area that is deeper than `slack_m`.
+    pub fn overlaps(&self, other: &Self, slack_m: f32) -> bool {
+        let enters = |own: &Self, theirs: &Self| {
+            let inner = own.with_walls_moved(|_| -slack_m);
+            theirs.contains(inner.corners[0])
+                || inner.edges().any(|edge| theirs.edges().any(|their| edge.crosses(their)))
+        };
+        enters(self, other) || enters(other, self)
+    }
+
     pub fn is_simple(&self) -> bool {
         self.first_crossing().is_none()
     }

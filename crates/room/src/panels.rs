@@ -73,12 +73,17 @@ pub(crate) fn across(normal: Vec3, yaw: f32) -> Vec3 {
 impl Panel {
     /// The direction of its height: upward, unless it is level.
     pub fn up(&self) -> Vec3 {
-        self.normal.cross(self.across)
+        self.rectangle().up()
     }
 
     /// Round its edge.
     pub fn corners(&self) -> [Vec3; 4] {
-        [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)].map(|(x, y)| self.at(Vec2::new(x, y) * self.size))
+        self.rectangle().corners()
+    }
+
+    fn rectangle(&self) -> Rectangle {
+        let Self { centre, normal, across, size } = *self;
+        Rectangle { centre, normal, across, size }
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
@@ -125,9 +130,9 @@ impl Room {
     /// Each panel becomes a surface of the name and material that come with it.
     pub fn with_panels(&self, panels: impl IntoIterator<Item = (Panel, Surface)>) -> Result<Self, GeometryError> {
         let (mut mesh, mut surfaces) = (self.mesh.clone(), self.surfaces.clone());
-        for (Panel { centre, normal, across, size }, surface) in panels {
+        for (panel, surface) in panels {
             let index = mesh.surface(&surface.name);
-            mesh.patch(index, &Rectangle { centre, normal, across, size });
+            mesh.patch(index, &panel.rectangle());
             surfaces.push(surface);
         }
         let Self { mesh, surfaces, .. } = Self::from_mesh(mesh, surfaces)?;

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry_error::GeometryError;
 use crate::geometry_error::{LONGEST_SIDE_M, SHORTEST_SIDE_M};
-use crate::plan::{self, Shell};
-use crate::{Air, Class, Material, Mesh, Objects, SoundSource};
+use crate::plan;
+use crate::{Air, Class, Material, Mesh, Objects, SoundSource, Space};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Room {
@@ -21,6 +21,8 @@ pub struct Room {
     pub objects: Vec<Objects>,
     pub sources: Vec<SoundSource>,
     pub camera: Option<Camera>,
+    /// The further positions from which it was photographed.
+    pub more_cameras: Vec<Camera>,
     /// Named points. `source` and `listener` are used where no others are asked for.
     pub positions: BTreeMap<String, Vec3>,
     /// What the viewer plays at a position: a built-in sound's name or, if it has an ending, a file beside the room's.
@@ -69,6 +71,16 @@ pub struct Camera {
     pub photo: Option<PathBuf>,
     /// Relative to the room file.
     pub depth: Option<PathBuf>,
+    /// Turns the depth's distances into the room's, once that has been scaled.
+    pub depth_scale: f32,
+    /// A photo that a scan could not place keeps its height and its level, for the user to place.
+    pub is_placed: bool,
+}
+
+impl Camera {
+    pub fn new(position: Vec3, world_from_camera: Quat) -> Self {
+        Self { position, world_from_camera, photo: None, depth: None, depth_scale: 1.0, is_placed: true }
+    }
 }
 
 impl Surface {
@@ -79,6 +91,11 @@ impl Surface {
     /// A surface with its class's default material.
     pub fn of_class(name: impl Into<String>, class: Class) -> Self {
         Self::new(name, Some(class), class.default_material())
+    }
+
+    /// The leaf of an ordinary door.
+    pub fn door(name: impl Into<String>) -> Self {
+        Self::new(name, None, Material::built_in("door").expect("it is built in"))
     }
 }
 
@@ -109,6 +126,7 @@ impl Room {
             objects,
             sources,
             camera: None,
+            more_cameras: Vec::new(),
             positions,
             sounds,
             t30_s: None,
@@ -125,14 +143,24 @@ impl Room {
 
     /// An outline raised from z = 0. Its surfaces are `floor`, `ceiling`, and `wall_1` from the first corner on.
     pub fn floor_plan(outline: &[Vec2], height: f32, material: &Material) -> Result<Self, GeometryError> {
-        Self::from_shell(plan::floor_plan(outline, height)?, material)
+        Self::from_shell(plan::floor_plan("", outline, height)?, material)
     }
 
-    fn from_shell((mesh, classes): Shell, material: &Material) -> Result<Self, GeometryError> {
+    fn from_shell(space: Space, material: &Material) -> Result<Self, GeometryError> {
+        let (mesh, classes) = plan::shell(&[space])?;
         check_size(mesh.bounds().size())?;
         let named = mesh.surface_names.iter().zip(classes);
         let surfaces: Vec<_> = named.map(|(name, class)| Surface::new(name, Some(class), material.clone())).collect();
         Self::from_mesh(mesh, surfaces)
+    }
+
+    /// The first camera, and then the others.
+    pub fn cameras(&self) -> impl Iterator<Item = &Camera> {
+        self.camera.iter().chain(&self.more_cameras)
+    }
+
+    pub fn cameras_mut(&mut self) -> impl Iterator<Item = &mut Camera> {
+        self.camera.iter_mut().chain(&mut self.more_cameras)
     }
 
     pub fn surface(&self, name: &str) -> Option<&Surface> {

@@ -13,6 +13,7 @@ pub struct SurfaceAcoustics {
     pub bands_hz: PerBand<u32>,
     pub absorption: PerBand,
     pub scattering: PerBand,
+    pub reduction_db: Option<PerBand>,
     pub steam_audio: SteamAudio,
 }
 
@@ -22,7 +23,7 @@ pub struct SteamAudio {
     /// Low, middle and high.
     pub absorption: [f32; 3],
     pub scattering: f32,
-    /// No sound passes through a surface in panaural.
+    /// Of pressure, since Steam Audio applies it as a gain.
     pub transmission: [f32; 3],
 }
 
@@ -35,6 +36,7 @@ impl SurfaceAcoustics {
             bands_hz: PerBand::from_fn(Band::nominal_hz),
             absorption: surface.material.absorption,
             scattering: surface.material.scattering,
+            reduction_db: surface.material.reduction_db,
             steam_audio: SteamAudio::of(&surface.material),
         }
     }
@@ -44,14 +46,14 @@ impl SteamAudio {
     /// The 8 kHz octave lies across the edge of two bands, and counts for neither.
     pub fn of(material: &Material) -> Self {
         use Band::*;
-        let mean = |values: PerBand, bands: &[Band]| {
-            (1000.0 * bands.iter().map(|&band| values[band]).sum::<f32>() / bands.len() as f32).round() / 1000.0
-        };
+        let exact_mean =
+            |values: PerBand, bands: &[Band]| bands.iter().map(|&band| values[band]).sum::<f32>() / bands.len() as f32;
+        let mean = |values: PerBand, bands: &[Band]| (1000.0 * exact_mean(values, bands)).round() / 1000.0;
         let bands: [&[Band]; 3] = [&[Hz125, Hz250, Hz500], &[Hz1000, Hz2000, Hz4000], &[Hz16000]];
         Self {
             absorption: bands.map(|bands| mean(material.absorption, bands)),
             scattering: mean(material.scattering, &[Hz500, Hz1000, Hz2000]),
-            transmission: [0.0; 3],
+            transmission: bands.map(|bands| (1e6 * exact_mean(material.transmission(), bands).sqrt()).round() / 1e6),
         }
     }
 }

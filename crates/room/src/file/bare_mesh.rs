@@ -66,7 +66,7 @@ pub(super) fn open(path: &Path) -> Result<RoomFile, RoomError> {
         closed_holes_m2: shape.closed_holes_m2,
         ..Room::from_mesh(shape.mesh, surfaces).map_err(misshapen)?
     };
-    Ok(RoomFile { room, warnings, inputs, materials: Vec::new(), additions: None })
+    Ok(RoomFile { room, warnings, inputs, materials: Vec::new(), blueprint: None })
 }
 
 fn guess(name: &str) -> Option<Surface> {

@@ -18,7 +18,7 @@ const AREAS_M2: RangeInclusive<f32> = 0.0..=1000.0;
 const LEVELS_DB: RangeInclusive<f32> = -100.0..=160.0;
 const NORMAL_VOICE_DBA: f32 = panaural_signal::analysis::SpeechLevels::NORMAL_VOICE_DBA as f32;
 
-fn tables<'a>(file: &Fields<'a>, key: &str) -> Result<Vec<Node<'a>>, Fault> {
+pub(super) fn tables<'a>(file: &Fields<'a>, key: &str) -> Result<Vec<Node<'a>>, Fault> {
     let Some(node) = file.get(key) else { return Ok(Vec::new()) };
     let items = node.list().map_err(|_| node.expected(&format!("written [[{key}]], once for each")))?;
     if items.len() > MOST_TABLES { Err(node.expected(&format!("at most {MOST_TABLES}"))) } else { Ok(items) }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use toml_edit::{Array, Decor, DocumentMut, InlineTable, Item, Key, RawString, TableLike, Value};
 
+use super::editable::with_line_ends_of;
 use super::materials::MATERIAL_KEYS;
 use super::surfaces::STARTING_ABSORPTION;
 use super::{RoomError, RoomFile};
@@ -26,10 +27,24 @@ pub struct Edits {
 pub enum EditError {
     #[error("the room has no surface `{0}`")]
     NoSurface(String),
+    #[error("`{0}` is no box, panel, door, opening or bay of the room file")]
+    NoThing(String),
+    #[error("`{0}` is no wall of a floor plan; the walls of a mesh are moved in the program that made it")]
+    NoWall(String),
+    #[error("of a shoebox, only the east and the north wall can move; write it as a `floor_plan` for the rest")]
+    Shoebox,
+    #[error("the size of `{name}` has {count} numbers")]
+    Sides { name: String, count: usize },
+    #[error("the room has no photo number {0}")]
+    NoCamera(usize),
+    #[error("a length, a size or a place must be a finite number of metres, and a length above zero")]
+    Number,
     #[error(transparent)]
     Material(#[from] UnknownMaterial),
     #[error("a mesh has no place for materials; write a room file beside it, as `panaural info` shows, and open that")]
     BareMesh,
+    #[error("the room is a mesh, and has no floor plan to draw")]
+    NoPlan,
     #[error("the room file has letters that are not UTF-8, which saving would spoil; save it as UTF-8 in an editor")]
     NotUtf8,
     #[error("the room file is written in a way that cannot take this change; make it in an editor")]
@@ -56,14 +71,14 @@ impl RoomFile {
     /// The new contents of the file, given the `bytes` that this room was read from. They are read back and checked to
     /// give [`room_with`](Self::room_with).
     pub fn text_with(&self, bytes: &[u8], edits: &Edits) -> Result<String, EditError> {
-        let additions = self.additions.as_ref().ok_or(EditError::BareMesh)?;
+        self.blueprint.as_ref().ok_or(EditError::BareMesh)?;
         let wanted = self.room_with(edits)?;
         let (old, _, false) = encoding_rs::UTF_8.decode(bytes) else { return Err(EditError::NotUtf8) };
         let mut document: DocumentMut = old.parse().map_err(|_| EditError::Unwritable)?;
 
         for surface in wanted.surfaces.iter().filter(|surface| edits.materials.contains_key(&surface.name)) {
-            let done = match additions.get(&surface.name) {
-                Some(&(list, place)) => set_in_list(&mut document, list, place, surface),
+            let done = match self.entries_of(&surface.name).first() {
+                Some(&(thing, place)) => set_in_list(&mut document, thing.kind.list(), place, surface),
                 None => set_in_surfaces(&mut document, surface),
             };
             done.ok_or(EditError::Unwritable)?;
@@ -76,10 +91,7 @@ impl RoomFile {
             set_entry(&mut document, "sounds", name, sound.as_ref().map(Value::from)).ok_or(EditError::Unwritable)?;
         }
 
-        let mut text = document.to_string();
-        if old.contains("\r\n") {
-            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
-        }
+        let text = with_line_ends_of(&old, &document);
         if !is_alike(&Self::parse(&text, &self.inputs[0])?.room, &wanted) {
             return Err(EditError::Unwritable);
         }
@@ -183,7 +195,7 @@ pub(super) fn replace(item: &mut Item, mut new: Value) -> Option<()> {
 }
 
 /// Removes an entry, and returns the comments that went with it, each on a line.
-fn remove(table: &mut dyn TableLike, key: &str) -> String {
+pub(super) fn remove(table: &mut dyn TableLike, key: &str) -> String {
     let comments = table.get_key_value(key).map(|(key, item)| comments_in_entry(key, item));
     table.remove(key);
     comments.unwrap_or_default()
@@ -195,7 +207,7 @@ fn prepend(decor: &mut Decor, comments: &str) {
     }
 }
 
-fn comments_in_entry(key: &Key, item: &Item) -> String {
+pub(super) fn comments_in_entry(key: &Key, item: &Item) -> String {
     let in_item = match item {
         Item::Value(value) => comments_in_value(value),
         Item::Table(table) => comments_around(table.decor()) + &comments_in_table(table),

@@ -5,7 +5,7 @@ use std::path::Path;
 use toml_edit::{DocumentMut, Item, Value};
 
 use super::contents::write_objects;
-use super::edit::{number, replace, section};
+use super::edit::{number, section};
 use super::surfaces::closeness;
 use super::{EditError, Edits, MOST_BYTES, RoomError, RoomFile};
 use crate::{Objects, Panel, Surface};
@@ -47,15 +47,13 @@ impl EditableRoom {
         })
     }
 
-    /// Adds a table to `boxes`, `panels`, `openings`, `objects` or `sources`.
+    /// Adds a table to a list, such as `boxes` or `sources`.
     pub fn with_addition(&self, list: &str, addition: &toml::Value) -> Result<Self, EditError> {
         self.changed(|document| push(document, list, inline(addition)?))
     }
 
     /// As [`Room::with_panels`](crate::Room::with_panels). A material that the file does not know is written out.
     pub fn with_panels(&self, panels: &[(Panel, Surface)]) -> Result<Self, EditError> {
-        let rounded = |value: f32| number((1000.0 * value).round() / 1000.0 + 0.0);
-        let numbers = |values: &[f32]| Value::from_iter(values.iter().copied().map(rounded));
         let table = |(panel, Surface { name, material, .. }): &(Panel, Surface)| {
             let mut keys = vec![
                 ("name", name.into()),
@@ -84,10 +82,7 @@ impl EditableRoom {
                 let table = document.get_mut("objects")?.get_mut(place)?.as_table_like_mut()?;
                 let count = (old.count != new.count).then(|| ("count", i64::from(new.count).into()));
                 for (key, value) in count.into_iter().chain([("present", number(new.present))]) {
-                    match table.get_mut(key) {
-                        Some(item) => replace(item, value)?,
-                        None => drop(table.insert(key, Item::Value(value))),
-                    }
+                    super::change::set(table, key, value)?;
                 }
             }
             objects.iter().skip(old.len()).try_for_each(|added| {
@@ -114,14 +109,20 @@ impl EditableRoom {
         Ok(Self::parse(text, &self.file.inputs[0])?)
     }
 
-    fn changed(&self, change: impl FnOnce(&mut DocumentMut) -> Option<()>) -> Result<Self, EditError> {
-        let mut document = self.text.as_ref().ok_or(EditError::BareMesh)?.parse().map_err(|_| EditError::Unwritable)?;
+    pub(super) fn changed(&self, change: impl FnOnce(&mut DocumentMut) -> Option<()>) -> Result<Self, EditError> {
+        let old = self.text.as_ref().ok_or(EditError::BareMesh)?;
+        let mut document = old.parse().map_err(|_| EditError::Unwritable)?;
         change(&mut document).ok_or(EditError::Unwritable)?;
-        Ok(Self::parse(document.to_string(), &self.file.inputs[0])?)
+        Ok(Self::parse(with_line_ends_of(old, &document), &self.file.inputs[0])?)
     }
 }
 
-fn push(document: &mut DocumentMut, list: &str, table: Value) -> Option<()> {
+pub(super) fn with_line_ends_of(old: &str, document: &DocumentMut) -> String {
+    let text = document.to_string();
+    if old.contains("\r\n") { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }
+}
+
+pub(super) fn push(document: &mut DocumentMut, list: &str, table: Value) -> Option<()> {
     let list = document.entry(list).or_insert(toml_edit::array());
     match list.as_array_of_tables_mut() {
         Some(tables) => tables.push(Item::Value(table).into_table().ok()?),
@@ -130,6 +131,14 @@ fn push(document: &mut DocumentMut, list: &str, table: Value) -> Option<()> {
     Some(())
 }
 
-fn inline(value: &toml::Value) -> Option<Value> {
+pub(super) fn rounded(value: f32) -> Value {
+    number(super::save::to_millimetres(value))
+}
+
+pub(super) fn numbers(values: &[f32]) -> Value {
+    Value::from_iter(values.iter().copied().map(rounded))
+}
+
+pub(super) fn inline(value: &toml::Value) -> Option<Value> {
     value.to_string().parse().ok()
 }

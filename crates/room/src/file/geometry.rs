@@ -1,9 +1,10 @@
 //! `[geometry]`: a shoebox, a floor plan or a mesh.
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec3};
 use panaural_job::with_causes;
 
 use super::Reading;
+use super::spaces::{self, PLAN_KEYS};
 use super::storeys::storey_heights;
 use super::units::{self, Doubt, LONGEST_LEAST_SIDE_M};
 use crate::import::{self, Format, Naming, Notes, Soup, Unit, Up};
@@ -31,30 +32,31 @@ pub(super) struct Geometry {
     pub notes: Notes,
 }
 
-/// `picked` are the keys of `[surfaces]`.
-pub(super) fn read(node: Node, picked: &[&str], reading: &mut Reading) -> Result<Geometry, Fault> {
+/// `more` are the file's `[[spaces]]`, and `picked` are the keys of `[surfaces]`.
+pub(super) fn read(node: Node, more: Option<Node>, picked: &[&str], reading: &mut Reading) -> Result<Geometry, Fault> {
     let kinds = ["shoebox", "floor_plan", "mesh"];
-    let fields = node.fields(&[&kinds[..], &["height"], &MESH_KEYS].concat())?;
+    let fields = node.fields(&[&kinds[..], &PLAN_KEYS, &MESH_KEYS].concat())?;
     let kind =
         fields.one_of(&kinds)?.ok_or_else(|| node.expected("given one of `shoebox`, `floor_plan` and `mesh`"))?;
     if kind.key != "floor_plan" {
-        fields.forbid(&["height"], kind)?;
+        fields.forbid(&PLAN_KEYS, kind)?;
     }
     if kind.key == "mesh" {
-        return read_mesh(kind, &fields, picked, reading);
+        return match more {
+            Some(more) => Err(more.fault("further spaces go with a `shoebox` or a `floor_plan`, and not with a mesh")),
+            None => read_mesh(kind, &fields, picked, reading),
+        };
     }
     fields.forbid(&MESH_KEYS, kind)?;
-    let shell = if kind.key == "shoebox" {
+    let all = &mut reading.blueprint.spaces;
+    all.push(if kind.key == "shoebox" {
         plan::shoebox(Vec3::from(kind.lengths("[length, width, height] in metres")?))
+            .map_err(|error| kind.fault(error))?
     } else {
-        let corner = |corner: Node| {
-            let wrong = || corner.expected("a list of corners, each [x, y] in metres");
-            if corner.is_list() { corner.lengths("[x, y] for each corner").map(Vec2::from) } else { Err(wrong()) }
-        };
-        let outline = kind.list()?.into_iter().map(corner).collect::<Result<Vec<_>, _>>()?;
-        plan::floor_plan(&outline, fields.require("height")?.double()? as f32)
-    };
-    let (mut mesh, classes) = shell.map_err(|error| kind.fault(error))?;
+        spaces::of_plan("", &fields)?
+    });
+    more.map_or(Ok(()), |more| spaces::read(more, all))?;
+    let (mut mesh, classes) = plan::shell(all).map_err(|error| kind.fault(error))?;
     let size = mesh.bounds().size();
     check_size(size).map_err(|error| kind.fault(error))?;
     if f64::from(size.min_element()) > LONGEST_LEAST_SIDE_M {

@@ -12,42 +12,48 @@ use panaural_table::document::{Fault, Fields, Node};
 use panaural_table::{Table, spelling};
 
 /// The keys with which a surface, a panel or a box says what it is made of.
-pub(super) const MATERIAL_KEYS: [&str; 5] = ["material", "mix", "absorption", "scattering", "bands_hz"];
+pub(super) const MATERIAL_KEYS: [&str; 6] = ["material", "mix", "absorption", "scattering", "reduction_db", "bands_hz"];
 
 /// A reverberation room gives coefficients up to about this, since a sample absorbs at its edges too (ISO 354).
 const HIGHEST_MEASURED: f32 = 1.4;
+const REDUCTIONS_DB: std::ops::RangeInclusive<f32> = 0.0..=150.0;
+/// From this edition on, the built-in materials have values of their own at 63 Hz.
+pub(super) const EDITION: f32 = 3.0;
 
 /// The file's own materials, before the built-in ones.
 pub(super) struct Library {
     own: BTreeMap<String, Material>,
     class_material: fn(Class) -> Material,
+    /// Whether built-in materials absorb at 63 Hz as at 125 Hz, which the decay of an earlier calibration rests on.
+    holds_bass: bool,
     /// The coefficients above 1 that were taken as 1.
     capped: RefCell<Vec<f32>>,
 }
 
 impl Library {
     pub fn read(file: &Fields, reading: &mut Reading) -> Result<Self, Fault> {
-        let mut library =
-            Self { own: BTreeMap::new(), class_material: Class::default_material, capped: RefCell::default() };
+        let entries = file.optional("materials", Node::entries)?.unwrap_or_default();
+        let is_calibrated = entries.iter().any(|entry| entry.key.ends_with(CALIBRATED_SUFFIX));
+        let edition = file.optional("materials_edition", |node| node.number(1.0..=EDITION))?;
+        let edition = edition.unwrap_or(if is_calibrated { 1.0 } else { EDITION });
+        let (own, capped) = Default::default();
+        let mut library = Self { own, class_material: Class::default_material, holds_bass: edition < EDITION, capped };
         if file.optional("class_materials", |node| node.choice(&[("typical", false), ("paper", true)]))? == Some(true) {
             library.class_material = Class::paper_material;
         }
-        for entry in file.optional("materials", Node::entries)?.unwrap_or_default() {
+        for entry in entries {
             let fields = entry.fields(&[&MATERIAL_KEYS[..], &["file"]].concat())?;
             let material = match fields.get("file") {
                 Some(file) => {
                     fields.forbid(&["material", "mix", "absorption"], file)?;
-                    library.with_scattering(library.read_csv(file, reading)?, &fields)?
+                    library.with_details(library.read_csv(file, reading)?, &fields)?
                 }
                 None => library.described(&fields)?.ok_or_else(|| entry.expected("given `absorption` or a `file`"))?,
             };
-            library
-                .own
-                .insert(entry.key.to_owned(), Material::new(entry.key, material.absorption, material.scattering));
+            let renamed = material.refaced(entry.key, material.absorption, material.scattering);
+            library.own.insert(entry.key.to_owned(), renamed);
         }
-        let edition = file.optional("materials_edition", |node| node.number(1.0..=2.0))?;
-        let is_calibrated = library.own.keys().any(|name| name.ends_with(CALIBRATED_SUFFIX));
-        if edition.map_or(is_calibrated, |edition| edition < 2.0) {
+        if edition < 2.0 {
             for material in first_edition::materials() {
                 library.own.entry(material.name.clone()).or_insert(material);
             }
@@ -68,7 +74,7 @@ impl Library {
     }
 
     pub fn of_class(&self, class: Class) -> Material {
-        (self.class_material)(class)
+        self.in_edition((self.class_material)(class))
     }
 
     pub fn own(&self, name: &str) -> Option<Material> {
@@ -76,7 +82,15 @@ impl Library {
     }
 
     pub fn find(&self, name: &str) -> Option<Material> {
-        self.own(name).or_else(|| Material::built_in(name).ok())
+        self.own(name).or_else(|| Material::built_in(name).ok().map(|material| self.in_edition(material)))
+    }
+
+    fn in_edition(&self, mut material: Material) -> Material {
+        if self.holds_bass {
+            material.absorption[Band::Hz63] = material.absorption[Band::Hz125];
+            material.parts = material.parts.into_iter().map(|(part, share)| (self.in_edition(part), share)).collect();
+        }
+        material
     }
 
     pub fn named(&self, name: &str, node: Node) -> Result<Material, Fault> {
@@ -91,7 +105,7 @@ impl Library {
     /// The material that a table gives with [`MATERIAL_KEYS`], if it gives one.
     pub fn described(&self, fields: &Fields) -> Result<Option<Material>, Fault> {
         let Some(node) = fields.one_of(&["material", "mix", "absorption"])? else {
-            return match fields.get("scattering").or(fields.get("bands_hz")) {
+            return match ["scattering", "reduction_db", "bands_hz"].into_iter().find_map(|key| fields.get(key)) {
                 Some(node) => Err(node.expected("beside `material`, `mix` or `absorption`")),
                 None => Ok(None),
             };
@@ -101,7 +115,7 @@ impl Library {
             "mix" => self.mix(node)?,
             _ => self.custom(node, fields.get("bands_hz"))?,
         };
-        self.with_scattering(material, fields).map(Some)
+        self.with_details(material, fields).map(Some)
     }
 
     fn mix(&self, node: Node) -> Result<Material, Fault> {
@@ -118,24 +132,23 @@ impl Library {
         Ok(Material::new("custom", self.coefficients(absorption, bands_hz)?, usual_scattering()))
     }
 
-    fn with_scattering(&self, material: Material, fields: &Fields) -> Result<Material, Fault> {
-        match fields.get("scattering") {
-            Some(node) => {
-                Ok(Material::new(material.name, material.absorption, self.coefficients(node, fields.get("bands_hz"))?))
-            }
-            None => Ok(material),
+    fn with_details(&self, mut material: Material, fields: &Fields) -> Result<Material, Fault> {
+        if let Some(node) = fields.get("scattering") {
+            let scattering = self.coefficients(node, fields.get("bands_hz"))?;
+            material = material.refaced(&material.name, material.absorption, scattering);
         }
+        if let Some(node) = fields.get("reduction_db") {
+            let (frequencies_hz, values) = by_frequency(node, fields.get("bands_hz"))?;
+            if values.len() != frequencies_hz.len() || !values.iter().all(|value| REDUCTIONS_DB.contains(value)) {
+                return Err(node.expected("from 0 to 150 dB: one number, or one for each frequency"));
+            }
+            (material.reduction_db, material.parts) = (Some(into_octaves(&frequencies_hz, &values)), Vec::new());
+        }
+        Ok(material)
     }
 
     fn coefficients(&self, node: Node, bands_hz: Option<Node>) -> Result<PerBand, Fault> {
-        let (frequencies_hz, values) = if node.is_list() {
-            let values = node.numbers()?;
-            let unnamed = || node.expected("given `bands_hz`, or have six values from 125 Hz or nine from 63 Hz");
-            (bands_hz.map_or_else(|| implied_bands(values.len()).ok_or_else(unnamed), Node::numbers)?, values)
-        } else {
-            (vec![1000.0], vec![node.double()? as f32])
-        };
-        check_frequencies(&frequencies_hz).map_err(|message| bands_hz.unwrap_or(node).fault(message))?;
+        let (frequencies_hz, values) = by_frequency(node, bands_hz)?;
         self.checked_octaves(&frequencies_hz, &values).map_err(|message| node.fault(message))
     }
 
@@ -168,6 +181,19 @@ impl Library {
         reading.inputs.push(path);
         Ok(material)
     }
+}
+
+/// The frequencies, and then the values.
+fn by_frequency(node: Node, bands_hz: Option<Node>) -> Result<(Vec<f32>, Vec<f32>), Fault> {
+    let (frequencies_hz, values) = if node.is_list() {
+        let values = node.numbers()?;
+        let unnamed = || node.expected("given `bands_hz`, or have six values from 125 Hz or nine from 63 Hz");
+        (bands_hz.map_or_else(|| implied_bands(values.len()).ok_or_else(unnamed), Node::numbers)?, values)
+    } else {
+        (vec![1000.0], vec![node.double()? as f32])
+    };
+    check_frequencies(&frequencies_hz).map_err(|message| bands_hz.unwrap_or(node).fault(message))?;
+    Ok((frequencies_hz, values))
 }
 
 /// The frequencies of a list that names none.

@@ -2,6 +2,7 @@
 
 mod additions;
 mod bare_mesh;
+mod change;
 mod contents;
 mod edit;
 mod editable;
@@ -9,19 +10,20 @@ mod geometry;
 mod materials;
 mod save;
 mod settings;
+mod spaces;
 mod storeys;
 mod surfaces;
 mod units;
 
-use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use self::change::Change;
 pub use self::edit::{EditError, Edits};
 pub use self::editable::EditableRoom;
 use crate::import::{Format, foreign};
 use crate::repair::expose_finishes;
-use crate::{GeometryError, Material, MeshError, Room, UnknownMaterial};
+use crate::{Blueprint, GeometryError, Material, MeshError, Room, UnknownMaterial};
 use panaural_table::document::{Dialect, Fault, Mistake, Node};
 use panaural_table::text;
 
@@ -30,8 +32,12 @@ pub const ROOM_FILE_NAME: &str = "room.toml";
 const FORMAT: u32 = 1;
 const DIALECT: Dialect = Dialect { name: "a room file", format: FORMAT, home_of };
 const MOST_BYTES: u64 = 16 << 20;
-const TOP_TABLES: [&str; 12] = [
+const TOP_TABLES: [&str; 16] = [
     "geometry",
+    "spaces",
+    "cameras",
+    "bays",
+    "doors",
     "air",
     "surfaces",
     "materials",
@@ -79,11 +85,8 @@ pub struct RoomFile {
     /// Those that the file defines under `[materials]`.
     pub materials: Vec<Material>,
     /// `None` if the room is a bare mesh.
-    additions: Option<Additions>,
+    pub blueprint: Option<Blueprint>,
 }
-
-/// For each surface that is a box, an opening or a panel: the key of its list in the file, and its place there.
-type Additions = BTreeMap<String, (&'static str, usize)>;
 
 /// What is gathered while a file is read.
 #[derive(Default)]
@@ -93,7 +96,7 @@ struct Reading {
     warnings: Vec<String>,
     inputs: Vec<PathBuf>,
     materials: Vec<Material>,
-    additions: Additions,
+    blueprint: Blueprint,
 }
 
 impl Room {
@@ -129,13 +132,13 @@ impl RoomFile {
         let folder = path.parent().unwrap_or(path).to_owned();
         let mut reading = Reading { folder, inputs: vec![path.to_owned()], ..Reading::default() };
         let room = DIALECT.read(text, path, |root| read_room(root, &mut reading))?;
-        let Reading { warnings, inputs, materials, additions, .. } = reading;
-        Ok(Self { room, warnings, inputs, materials, additions: Some(additions) })
+        let Reading { warnings, inputs, materials, blueprint, .. } = reading;
+        Ok(Self { room, warnings, inputs, materials, blueprint: Some(blueprint) })
     }
 
     /// Whether the room is a mesh that was given in place of a room file.
     pub fn is_bare_mesh(&self) -> bool {
-        self.additions.is_none()
+        self.blueprint.is_none()
     }
 
     /// That of the room's folder, or of its file if that is not plain `room.toml`.
@@ -145,9 +148,15 @@ impl RoomFile {
         named.file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    /// Whether a surface is one of the file's boxes, panels or openings.
+    /// Whether a surface is one of the file's things.
     pub fn is_addition(&self, surface: &str) -> bool {
-        self.additions.as_ref().is_some_and(|additions| additions.contains_key(surface))
+        !self.entries_of(surface).is_empty()
+    }
+
+    /// The things of this name, each with its place in the file's list of its kind.
+    fn entries_of(&self, name: &str) -> Vec<(&crate::Thing, usize)> {
+        let lists = self.blueprint.iter().flat_map(|blueprint| blueprint.things.chunk_by(|a, b| a.kind == b.kind));
+        lists.flat_map(|list| list.iter().zip(0..)).filter(|(thing, _)| thing.name == name).collect()
     }
 
     /// What a material's name means in this file.
@@ -165,8 +174,8 @@ fn read_room(root: Node, reading: &mut Reading) -> Result<Room, Fault> {
     let library = materials::Library::read(&file, reading)?;
     let rules = file.optional("surfaces", Node::entries)?.unwrap_or_default();
     let picked: Vec<&str> = rules.iter().map(|rule| rule.key).collect();
-    let mut geometry = geometry::read(geometry_node, &picked, reading)?;
-    let added = additions::read(&file, &mut geometry.shape.mesh, &library, reading)?;
+    let mut geometry = geometry::read(geometry_node, file.get("spaces"), &picked, reading)?;
+    let added = additions::read(&file, &mut geometry, &library, reading)?;
     let surfaces = surfaces::assign(&file, &geometry, added, &library, reading)?;
     // A scan's boxes may share a face by chance, and either's material is then as good.
     if file.get("camera").is_none() {
@@ -174,7 +183,7 @@ fn read_room(root: Node, reading: &mut Reading) -> Result<Room, Fault> {
     }
 
     let mut mesh = geometry.shape.mesh;
-    if file.get("boxes").is_some() {
+    if file.get("boxes").or(file.get("doors")).is_some() {
         (mesh, _) = expose_finishes(mesh, 0.0, geometry.enclosure, geometry.classes.len());
     }
     let mut room = Room::from_mesh(mesh, surfaces).map_err(|error| geometry_node.fault(error))?;
@@ -186,6 +195,7 @@ fn read_room(root: Node, reading: &mut Reading) -> Result<Room, Fault> {
     room.objects = contents::objects(&file)?;
     room.sources = contents::sources(&file, reading)?;
     room.camera = file.optional("camera", |node| settings::camera(node, reading))?;
+    room.more_cameras = settings::more_cameras(&file, reading)?;
     reading.warnings.extend(library.warning());
     reading.materials = library.into_own();
     Ok(room)

@@ -10,7 +10,7 @@ use super::Reading;
 use super::materials::implied_bands;
 use crate::material::into_octaves;
 use crate::{Air, Camera};
-use panaural_table::document::{Fault, Node};
+use panaural_table::document::{Fault, Fields, Node};
 
 const T30_RANGE_S: RangeInclusive<f32> = 0.01..=60.0;
 
@@ -57,11 +57,27 @@ pub(super) fn sounds(node: Node, reading: &mut Reading) -> Result<BTreeMap<Strin
 }
 
 pub(super) fn camera(node: Node, reading: &mut Reading) -> Result<Camera, Fault> {
-    let fields = node.fields(&["position", "rotation", "photo", "depth"])?;
+    let fields = node.fields(&["position", "rotation", "photo", "depth", "depth_scale", "placed"])?;
     let (photo, depth) = (fields.optional("photo", Node::path)?, fields.optional("depth", Node::path)?);
     reading.inputs.extend(photo.iter().chain(&depth).map(|name| reading.folder.join(name)));
     let world_from_camera = fields.optional("rotation", rotation)?.unwrap_or(Quat::IDENTITY);
-    Ok(Camera { position: fields.require("position")?.point()?, world_from_camera, photo, depth })
+    let depth_scale = fields.optional("depth_scale", |node| node.number(1e-3..=1e3))?.unwrap_or(1.0);
+    let is_placed = fields.optional("placed", Node::flag)?.unwrap_or(true);
+    Ok(Camera {
+        position: fields.require("position")?.point()?,
+        world_from_camera,
+        photo,
+        depth,
+        depth_scale,
+        is_placed,
+    })
+}
+
+pub(super) fn more_cameras(file: &Fields, reading: &mut Reading) -> Result<Vec<Camera>, Fault> {
+    if let (Some(list), None) = (file.get("cameras"), file.get("camera")) {
+        return Err(list.fault("[[cameras]] are those after the first, which is [camera]"));
+    }
+    super::contents::tables(file, "cameras")?.into_iter().map(|node| camera(node, reading)).collect()
 }
 
 fn rotation(node: Node) -> Result<Quat, Fault> {

@@ -116,6 +116,14 @@ impl Lattice {
         }
     }
 
+    /// Whether all nodes are enclosed, with no face between any two, as in an empty box.
+    pub fn is_one_closed_space(&self) -> bool {
+        let cuts: usize = self.nodes.iter().flat_map(|node| node.cut_before).map(usize::from).sum();
+        let lines: u32 = (0..3).map(|axis| self.counts.element_product() / self.counts[axis]).sum();
+        // Each line of enclosed nodes has one cut before its first.
+        cuts == lines as usize && self.nodes.iter().all(|node| node.closed_ends == [2; 3])
+    }
+
     /// For each upright line, whether it lies beside the mesh: whether it can be reached from the lattice's edge without
     /// passing over, under or through a face.
     pub fn lines_beside_mesh(&self) -> Vec<bool> {

@@ -1,4 +1,4 @@
-//! The closed rooms of a mesh that has several, between which no sound passes.
+//! The closed rooms of a mesh that has several.
 
 use glam::Vec3;
 
@@ -51,6 +51,11 @@ impl FreeAir {
     /// The place among [`closed_rooms`](Self::closed_rooms) of the one that holds a point.
     pub fn closed_room_number(&self, point: Vec3) -> Option<usize> {
         self.room_of(point).map(usize::from)
+    }
+
+    /// As [`closed_room_number`](Self::closed_room_number), but quicker: recesses finer than the lattice count as outside.
+    pub fn closed_room_plainly_at(&self, point: Vec3) -> Option<usize> {
+        self.bounds.holds(point).then(|| self.room_of_nearest_node(point))??.map(usize::from)
     }
 
     /// A box that holds the air.

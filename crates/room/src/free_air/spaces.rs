@@ -48,8 +48,11 @@ struct Space {
 
 /// `air` has its lattice, and no rooms yet.
 pub(super) fn find_air(air: &FreeAir) -> FoundAir {
-    let enclosure = mean_enclosure(&air.lattice);
     let is_outdoors = air.room.enclosure == Enclosure::Outdoors;
+    if !is_outdoors && air.lattice.is_one_closed_space() {
+        return FoundAir { rooms: vec![Some(0); air.lattice.nodes.len()], is_enclosed: true };
+    }
+    let enclosure = mean_enclosure(&air.lattice);
     for threshold in ENCLOSURE_THRESHOLDS.into_iter().filter(|_| !is_outdoors) {
         let found = Spaces::above(threshold, &air.lattice, &enclosure);
         // A space that is barely above the threshold is only the core of the room.

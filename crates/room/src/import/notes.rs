@@ -25,6 +25,7 @@ struct SurfaceNote {
     material: String,
     absorption: PerBand,
     scattering: PerBand,
+    reduction_db: Option<PerBand>,
 }
 
 impl Notes {
@@ -38,11 +39,14 @@ impl Notes {
 
     /// Other programs keep notes of their own in the same place, and those are passed over.
     pub(super) fn add_surface(&mut self, name: &str, note: &Value) {
-        let Ok(SurfaceNote { class, material, absorption, scattering }) = SurfaceNote::deserialize(note) else {
+        let Ok(SurfaceNote { class, material, absorption, scattering, reduction_db }) = SurfaceNote::deserialize(note)
+        else {
             return;
         };
         if absorption.0.iter().chain(&scattering.0).all(|share| (0.0..=1.0).contains(share)) {
-            let surface = Surface::new(name.trim(), class, Material::new(material, absorption, scattering));
+            let reduction_db = reduction_db.filter(|by_band| by_band.0.iter().all(|&loss_db| loss_db >= 0.0));
+            let material = Material { reduction_db, ..Material::new(material, absorption, scattering) };
+            let surface = Surface::new(name.trim(), class, material);
             self.surfaces.insert(surface.name.clone(), surface);
         }
     }

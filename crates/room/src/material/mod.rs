@@ -1,17 +1,20 @@
 //! How surfaces absorb and scatter sound.
 
+mod bass;
 pub(crate) mod csv;
 mod finish;
 pub(crate) mod first_edition;
 mod fitted;
 mod kilohertz;
 mod quantity;
+mod reduction;
 mod spectrum;
 mod table;
 
 use panaural_signal::PerBand;
 
 pub use finish::Finish;
+pub use reduction::Construction;
 pub use spectrum::into_octaves;
 pub use table::{BUILT_IN, BuiltIn, Source, from_125_hz, scattering_of_relief};
 pub(crate) use table::{error_of_fit, usual_scattering};
@@ -28,6 +31,8 @@ pub struct Material {
     pub absorption: PerBand,
     /// The share of reflected energy that leaves in other directions than the mirror's.
     pub scattering: PerBand,
+    /// The sound reduction index R of the wall that it is the face of. Without it, no sound passes.
+    pub reduction_db: Option<PerBand>,
     /// For a mix, what it was mixed from, each with its share of the area. Otherwise empty.
     pub parts: Vec<(Material, f32)>,
 }
@@ -44,7 +49,17 @@ panaural_job::fault!(UnknownMaterial);
 
 impl Material {
     pub fn new(name: impl Into<String>, absorption: PerBand, scattering: PerBand) -> Self {
-        Self { name: name.into(), absorption, scattering, parts: Vec::new() }
+        Self { name: name.into(), absorption, scattering, reduction_db: None, parts: Vec::new() }
+    }
+
+    /// The same wall with another face.
+    pub fn refaced(&self, name: impl Into<String>, absorption: PerBand, scattering: PerBand) -> Self {
+        Self { reduction_db: self.reduction_db, ..Self::new(name, absorption, scattering) }
+    }
+
+    /// The share of incident energy that passes, at random incidence.
+    pub fn transmission(&self) -> PerBand {
+        self.reduction_db.map(|by_band| by_band.map(|loss_db| 10f32.powf(-0.1 * loss_db))).unwrap_or_default()
     }
 
     /// A material that is the same in every band.
@@ -97,8 +112,11 @@ impl Material {
             let scattered = mean(&|part| (1.0 - part.absorption[band]) * part.scattering[band]);
             if reflected > 0.0 { (scattered / reflected).min(1.0) } else { 0.0 }
         });
+        let lets_through = parts.iter().any(|(part, _)| part.reduction_db.is_some());
+        let reduction_db =
+            lets_through.then(|| PerBand::from_fn(|band| -10.0 * mean(&|part| part.transmission()[band]).log10()));
         let names: Vec<String> =
             parts.iter().map(|(part, share)| format!("{:.0}% {}", 100.0 * share, part.name)).collect();
-        Self { name: names.join(" + "), absorption, scattering, parts }
+        Self { name: names.join(" + "), absorption, scattering, reduction_db, parts }
     }
 }

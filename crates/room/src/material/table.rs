@@ -3,7 +3,7 @@
 use panaural_signal::{Band, PerBand};
 
 use self::Source::*;
-use super::{Material, fitted};
+use super::{Construction, Material, bass, fitted};
 
 /// Where a material's absorption comes from. Its scattering is this project's estimate, or fitted with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +57,10 @@ impl BuiltIn {
             Scattering::OfRelief(depth_m) => scattering_of_relief(depth_m),
             Scattering::ByOctave(values) => from_125_hz(values),
         };
-        Material::new(self.name, from_125_hz(self.absorption), scattering)
+        let mut absorption = from_125_hz(self.absorption);
+        absorption[Band::Hz63] = bass::at_63_hz(self.name, absorption[Band::Hz125], absorption[Band::Hz250]);
+        let reduction_db = Construction::behind(self.name).map(Construction::reduction_db);
+        Material { reduction_db, ..Material::new(self.name, absorption, scattering) }
     }
 }
 

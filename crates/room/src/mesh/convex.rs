@@ -38,7 +38,7 @@ impl Polygon {
     }
 
     /// The part where `height` is not above zero, by Sutherland and Hodgman's clipping.
-    fn below(&self, height: impl Fn(Vec3) -> f32) -> Self {
+    pub fn below(&self, height: impl Fn(Vec3) -> f32) -> Self {
         let mut kept = Vec::new();
         for (from, to) in self.edges() {
             if height(from) <= ON_CUT_M {

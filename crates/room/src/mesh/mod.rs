@@ -2,6 +2,7 @@
 
 mod build;
 mod convex;
+mod doorway;
 mod patch;
 mod tidy;
 
@@ -60,7 +61,8 @@ impl Bounds {
 
 impl Mesh {
     pub fn corners(&self, triangle: &Triangle) -> [Vec3; 3] {
-        triangle.corners.map(|vertex| self.vertices[vertex as usize])
+        let [a, b, c] = triangle.corners;
+        [self.vertices[a as usize], self.vertices[b as usize], self.vertices[c as usize]]
     }
 
     /// At right angles to the triangle, to either side, and as long as its area.

@@ -34,7 +34,9 @@ fn what_was_held_fixed_keeps_its_first_values_also_when_saved_again() {
 
 #[test]
 fn a_calibrated_room_is_saved_with_the_values_that_a_later_fit_may_change() {
-    let room = parse(&FIRST_EDITION.replace("format = 1", "materials_edition = 2"));
+    let second = ceiling(&parse(&FIRST_EDITION.replace("format = 1", "materials_edition = 2"))).absorption;
+    assert_eq!(second[Band::Hz63], second[Band::Hz125]);
+    let room = parse(&FIRST_EDITION.replace("format = 1", "materials_edition = 3"));
     assert_eq!(ceiling(&room).parts[0].0, Material::built_in("grid_ceiling").unwrap());
     let folder = tempfile::tempdir().unwrap();
     room.save(folder.path()).unwrap();

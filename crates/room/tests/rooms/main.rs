@@ -11,6 +11,7 @@ mod materials;
 mod meshes;
 mod models;
 mod room_file;
+mod shaping;
 mod units;
 
 use std::path::Path;
