@@ -6,13 +6,16 @@
 //! number N = 2δ / λ. This K stands for the oscillating phase: its mean over the azimuths of a straight edge is
 //! asin(1 / √(1 + 4N)) / π, which is 1/2 on the shadow boundary and tends to Fresnel's 1 / (2π √N) in the shadow.
 //!
+//! Kirchhoff's screen is black. The exact solution for a hard half-plane has a second wave, from the source's image in the
+//! screen, which deep in the shadow is sin(Θ / 2) times the first, where Θ is the angle by which the sound bends.
+//!
 //! No edge is picked out, so thin poles, round pillars, doors and overlapping furniture are all the same case, and
 //! nothing switches as the listener moves.
 
 mod slice;
 mod taut_string;
 
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
 use panaural_signal::{Band, PerBand};
@@ -37,8 +40,8 @@ const HALVINGS: u32 = 4;
 struct Sample {
     azimuth: f32,
     gain: PerBand,
-    /// The shortest way: its detour, departure and direction of arrival.
-    way: Option<(f32, Vec3, Vec3)>,
+    /// The shortest way: its detour, departure, direction of arrival and bend.
+    way: Option<(f32, Vec3, Vec3, f32)>,
 }
 
 /// `None` if no string in a plane gets there, as round two corners that turn opposite ways.
@@ -58,15 +61,20 @@ pub fn direct_route(scene: &Scene, source: Vec3, listener: Vec3) -> Option<Route
     let ways = || samples.iter().filter_map(|(sample, share)| Some((sample.way?, share)));
     let least_detour = ways().map(|((detour, ..), _)| detour).min_by(f32::total_cmp)?.max(1e-6);
     // Sound seems to come by the shortest way, and from between two ways that are about as short.
-    let (mut departure, mut direction) = (Vec3::ZERO, Vec3::ZERO);
-    for ((detour, leaving, coming), share) in ways() {
+    let (mut departure, mut direction, mut bend, mut total) = (Vec3::ZERO, Vec3::ZERO, 0.0, 0.0);
+    for ((detour, leaving, coming, own_bend), share) in ways() {
         let weight = share * (4.0 * (1.0 - detour / least_detour)).exp();
         departure += weight * leaving;
         direction += weight * coming;
+        (bend, total) = (bend + weight * own_bend, total + weight);
     }
+    let with_image = |wavelength: f32| {
+        let depth = 2.0 * PI * PI * least_detour / wavelength;
+        1.0 + (0.5 * bend / total).sin() * (depth / (1.0 + depth)).sqrt()
+    };
     Some(Route {
         length_m: distance + least_detour,
-        gain,
+        gain: gain * scene.wavelengths.map(with_image),
         departure: departure.normalize_or(straight.departure),
         direction: direction.normalize_or(straight.direction),
         ..straight
@@ -88,7 +96,8 @@ fn sample_around(slicer: &Slicer, wavelengths: PerBand) -> Vec<(Sample, f32)> {
     let sample_at = |azimuth: f32| {
         let half_plane = slicer.half_plane(azimuth);
         let gaps = taut_string::gaps(slicer.cuts(azimuth), slicer.distance, LIT_DETOUR_M);
-        let way = gaps.first().map(|gap| (gap.detour, half_plane * gap.departure, half_plane * gap.direction));
+        let way =
+            gaps.first().map(|gap| (gap.detour, half_plane * gap.departure, half_plane * gap.direction, gap.bend));
         Sample { azimuth, gain: wavelengths.map(|wavelength| gain_through(&gaps, wavelength)), way }
     };
     let coarse: Vec<Sample> = (0..SECTORS).map(|sector| sample_at(TAU * sector as f32 / SECTORS as f32)).collect();

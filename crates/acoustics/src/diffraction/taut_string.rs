@@ -18,6 +18,8 @@ pub struct Gap {
     pub departure: Vec2,
     /// From the listener back along the string.
     pub direction: Vec2,
+    /// The angle by which it turns at its sharpest edge, less that at all the others.
+    pub bend: f32,
 }
 
 /// The gaps from the line of sight outward, up to the first that is `widest` or more. The source is at the origin
@@ -27,11 +29,16 @@ pub fn gaps(mut cuts: Vec<Cut>, distance: f32, widest: f32) -> Vec<Gap> {
     let mut gaps = Vec::new();
     while gaps.len() < MOST_GAPS && string.clear(&mut cuts) {
         let (points, edge) = (&string.points, string.next_edge(&cuts, widest));
+        let turn = |three: &[Vec2]| {
+            Some((three[1] - three[0]).try_normalize()?.angle_to((three[2] - three[1]).try_normalize()?).abs())
+        };
+        let turns = points.windows(3).filter_map(turn);
         gaps.push(Gap {
             detour: (string.length() - distance).max(0.0),
             width: edge.map_or(widest, |(_, extra)| extra),
             departure: points[1].normalize_or(Vec2::X),
             direction: (points[points.len() - 2] - points[points.len() - 1]).normalize_or(Vec2::NEG_X),
+            bend: (2.0 * turns.clone().fold(0.0, f32::max) - turns.sum::<f32>()).max(0.0),
         });
         let Some((edge, _)) = edge else { break };
         string.lift_over(edge);

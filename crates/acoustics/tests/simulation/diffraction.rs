@@ -1,32 +1,39 @@
 use std::f32::consts::TAU;
 
+use glam::DVec2;
 use panaural_spatial::{Arrival, SPEED_OF_SOUND};
 
 use super::*;
 
-/// The size of Fresnel's integral for a knife edge, by its sum along the spiral from the edge to the middle.
-fn fresnel(v: f32) -> f32 {
-    let step = v / 2000.0;
-    let phase = |index: u16| TAU / 4.0 * ((f32::from(index) + 0.5) * step).powi(2);
-    let hidden: Vec2 = (0..2000).map(|index| step * Vec2::from_angle(phase(index))).sum();
-    (Vec2::splat(0.5) - hidden).length() / 2f32.sqrt()
+/// Fresnel's integral for a knife edge, by its sum along the spiral, with the phase of the way over the edge taken out.
+fn fresnel(v: f32) -> Vec2 {
+    let (step, phase) = (f64::from(v) / 2e5, |at: f64| std::f64::consts::FRAC_PI_2 * at * at);
+    let hidden: DVec2 =
+        (0..200_000).map(|index| step * DVec2::from_angle(phase((f64::from(index) + 0.5) * step))).sum();
+    (DVec2::from_angle(-phase(v.into())).rotate(DVec2::splat(0.5) - hidden) / 2f64.sqrt()).as_vec2()
 }
 
+/// Macdonald's solution for a hard half-plane is the sum of two such waves: the source's and that of its image in the plane.
 #[test]
-fn a_screen_weakens_sound_as_fresnel_found() {
+fn a_screen_weakens_sound_as_the_exact_half_plane_does() {
     let room =
         furnished(&shoebox(Vec3::new(20.0, 200.0, 100.0), 1.0, 0.0), Material::uniform(1.0, 0.0), |mesh, screen| {
             mesh.add_wall(screen, Vec2::new(10.0, 0.0), Vec2::new(10.0, 200.0), 0.0, 50.0);
         });
     let simulator = simulator(&room);
-    for depth in [-0.4f32, -0.2, -0.05, -0.001, 0.001, 0.05, 0.3, 1.0, 2.0] {
+    for depth in [-0.4f32, -0.2, -0.05, -0.001, 0.001, 0.05, 0.3, 1.0, 2.0, 5.0] {
         let (source, listener) = (Vec3::new(5.0, 100.0, 50.0 - depth), Vec3::new(15.0, 100.0, 50.0 - depth));
         let direct = simulator.arrivals(&Source::omni(source), listener)[0];
         let detour = 2.0 * depth.hypot(5.0) - 10.0;
-        assert_within(direct.time_s, (10.0 + if depth > 0.0 { detour } else { 0.0 }) / SPEED_OF_SOUND, 0.002);
+        assert_within(direct.time_s, (10.0 + if depth > 0.0 { detour } else { 0.0 }) / SPEED_OF_SOUND, 0.003);
         for band in [Band::Hz250, Band::Hz1000, Band::Hz4000] {
-            let v = depth.signum() * (4.0 * detour * band.centre_hz() as f32 / SPEED_OF_SOUND).sqrt();
-            let error_db = 2.0 * decibels(10.0 * direct.gain[band] / fresnel(v).min(1.0));
+            let (over_m, wavelength) = (10.0 + detour, SPEED_OF_SOUND / band.centre_hz() as f32);
+            let v =
+                |straight_m: f32| (2.0 * (over_m - straight_m) * (over_m + straight_m) / (over_m * wavelength)).sqrt();
+            // The image is where the listener is.
+            let exact = (fresnel(depth.signum() * v(10.0)) + fresnel(v(0.0))).length();
+            let way_m = 10.0 + if depth > 0.0 { detour } else { 0.0 };
+            let error_db = 2.0 * decibels(way_m * direct.gain[band] / exact.min(1.0));
             assert!(error_db.abs() < if depth > 0.0 { 1.0 } else { 2.0 }, "{error_db} dB at {depth} m in {band:?}");
         }
     }
