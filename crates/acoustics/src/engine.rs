@@ -9,10 +9,13 @@ use panaural_room::{FreeAir, Room};
 use panaural_signal::PerBand;
 use panaural_spatial::{Arrival, LateField, LowBand, SoundField};
 
-use crate::asked_t30::trim;
+use crate::arrivals::arrivals;
+use crate::asked_t30::{Times, trim};
+use crate::image_sources::Images;
+use crate::ray_tracing::{Flight, Receiver};
 use crate::scene::Scene;
 use crate::waves::{self, Mode, Solver, UNWATCHED};
-use crate::{Losses, Propagation, Quality, Settings, SimulationError, Simulator, Source};
+use crate::{Losses, Propagation, Quality, Settings, SimulationError, Simulator, Source, transmission};
 
 /// A room made ready for sound. It owns the room, its air and the absorption that is heard, and gives every listener the
 /// T30 that the room asks for. Cloning is cheap, and clones may go to other threads.
@@ -49,12 +52,46 @@ impl Engine {
 
     /// A side room that cannot have the T30, such as a cupboard, keeps the main room's absorption.
     fn simulator_at(&self, source: Vec3) -> &Simulator {
-        let own = || {
-            let other = self.in_other_rooms.first().and_then(|_| self.air.closed_room_number(source)?.checked_sub(1));
-            let fit = || simulator_in(&self.air.closed_room_at(Some(source)), self.quality, self.settings()).ok();
-            self.in_other_rooms[other?].get_or_init(fit).as_ref()
+        self.simulator_of(self.in_other_rooms.first().and_then(|_| self.air.closed_room_number(source)).unwrap_or(0))
+    }
+
+    /// By the number of the closed room.
+    pub(crate) fn simulator_of(&self, room: usize) -> &Simulator {
+        let fit = || simulator_in(&self.air.closed_rooms()[room], self.quality, self.settings()).ok();
+        let own = room.checked_sub(1).and_then(|other| self.in_other_rooms.get(other)?.get_or_init(fit).as_ref());
+        own.unwrap_or(&self.simulator)
+    }
+
+    /// The numbers of their closed rooms, if those differ.
+    fn parted(&self, source: Vec3, listener: Vec3) -> Option<[usize; 2]> {
+        (self.air.closed_room_count() > 1).then_some(())?;
+        let rooms = [self.air.closed_room_number(source)?, self.air.closed_room_number(listener)?];
+        (rooms[0] != rooms[1]).then_some(rooms)
+    }
+
+    /// The T30 that a listener is to hear. One in another closed room hears the decays of both.
+    pub(crate) fn asked_t30_s(&self, source: Vec3, listener: Vec3) -> Option<Times> {
+        self.room().t30_s.filter(|_| self.parted(source, listener).is_none())
+    }
+
+    /// A simulator's field with what comes through the walls, or else with the decay that is asked. `kept` has a place for
+    /// the flights in each closed room.
+    pub(crate) fn finished(
+        &self,
+        mut field: SoundField,
+        source: &Source,
+        listener: Vec3,
+        kept: Option<&[OnceLock<Vec<Flight>>]>,
+    ) -> SoundField {
+        let Some([from, to]) = self.parted(source.position, listener) else {
+            return trim::by_energy(field, self.room().t30_s);
         };
-        own().unwrap_or(&self.simulator)
+        let own = OnceLock::new();
+        let flights = kept.map_or(&own, |kept| &kept[to]).get_or_init(|| transmission::flights(self, source, from, to));
+        let mut receiver = Receiver::new(&self.simulator_of(to).scene, listener, f32::MAX);
+        receiver.hear(flights);
+        field.late.merge(&receiver.joined([]));
+        field
     }
 
     pub fn room(&self) -> &Room {
@@ -91,6 +128,12 @@ impl Engine {
         self.simulator_at(source.position).arrivals(source, listener)
     }
 
+    /// The direct sound alone, which takes no search for reflections.
+    pub(crate) fn direct(&self, source: &Source, listener: Vec3) -> Option<Arrival> {
+        let scene = &self.simulator_at(source.position).scene;
+        arrivals(scene, &Images::find(scene, source.position, 0), source, listener).pop()
+    }
+
     /// The whole field at one listener. It equals that of [`trace`](Self::trace), and takes next to no memory.
     pub fn field(&self, source: &Source, listener: Vec3) -> (SoundField, Losses) {
         let (field, losses) = self.field_of_rays(source, listener);
@@ -101,7 +144,7 @@ impl Engine {
     /// The same without the waves, for those who need only its energy.
     pub fn field_of_rays(&self, source: &Source, listener: Vec3) -> (SoundField, Losses) {
         let (field, losses) = self.simulator_at(source.position).field(source, listener);
-        (trim::by_energy(field, self.room().t30_s), losses)
+        (self.finished(field, source, listener, None), losses)
     }
 
     /// For each listener, from one run of the waves if the settings ask for them.
@@ -128,7 +171,8 @@ impl Engine {
     /// For one source and many listeners.
     pub fn trace(&self, source: &Source) -> Propagation {
         let mut propagation = self.simulator_at(source.position).trace(source);
-        propagation.trimmed_to_s = self.room().t30_s;
+        propagation.engine = Some(self.clone());
+        propagation.through_walls.resize_with(self.air.closed_room_count(), OnceLock::new);
         propagation
     }
 
@@ -141,10 +185,7 @@ impl Engine {
 }
 
 fn simulator_in(air: &FreeAir, quality: Quality, settings: Settings) -> Result<Simulator, SimulationError> {
-    let mut scene = Scene::new(air.room().clone(), air.bvh().clone());
-    if !air.room().objects.is_empty() && !air.closed_room_at(None).holds_objects() {
-        scene.air_loss_per_m = air.room().air.energy_loss_per_m();
-    }
+    let scene = Scene::new(air.room().clone(), air.bvh().clone(), Some(air));
     let mut simulator = Simulator::of_scene(scene, Some(air), quality, settings)?;
     simulator.solver =
         settings.waves.map(|waves| Solver::new(simulator.scene.clone(), air, waves, quality)).transpose()?;
@@ -162,7 +203,15 @@ pub struct Reciprocal {
 
 impl Reciprocal {
     pub fn field_from(&self, source: Vec3) -> SoundField {
-        let mut heard = self.propagation.heard_at(source, true);
+        self.in_reverse(self.propagation.rays_at(source), source)
+    }
+
+    /// As [`field_from`](Self::field_from) by the first launch of rays alone, however uncertain that leaves it.
+    pub(crate) fn rough_field_from(&self, source: Vec3) -> SoundField {
+        self.in_reverse(self.propagation.heard_at(source, false), source)
+    }
+
+    fn in_reverse(&self, mut heard: SoundField, source: Vec3) -> SoundField {
         let mut late = self.surround.clone();
         std::mem::swap(late.energy_mut(), heard.late.energy_mut());
         late.noise_key = heard.late.noise_key;
@@ -179,7 +228,7 @@ impl Reciprocal {
     }
 }
 
-fn reversed(mut arrivals: Vec<Arrival>) -> Vec<Arrival> {
+pub(crate) fn reversed(mut arrivals: Vec<Arrival>) -> Vec<Arrival> {
     arrivals.iter_mut().for_each(|arrival| std::mem::swap(&mut arrival.departure, &mut arrival.direction));
     arrivals
 }

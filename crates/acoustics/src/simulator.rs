@@ -9,14 +9,14 @@ use panaural_signal::PerBand;
 use panaural_spatial::{Arrival, SoundField};
 
 use crate::arrivals::arrivals;
-use crate::asked_t30::{Times, absorption, trim};
+use crate::asked_t30::absorption;
 use crate::fingerprint::Fingerprint;
 use crate::image_sources::Images;
 use crate::quality::{Budget, Quality, Round};
 use crate::ray_tracing::{Account, Flight, Launch, Losses, Receiver, Uncertainty};
 use crate::scene::Scene;
 use crate::waves::{self, Solver, UNWATCHED};
-use crate::{HIGHEST_IMAGE_ORDER, RAY_COUNTS, Settings, SimulationError, Source};
+use crate::{Engine, HIGHEST_IMAGE_ORDER, RAY_COUNTS, Settings, SimulationError, Source};
 
 /// The physics inside an [`Engine`](crate::Engine). It takes positions as given, and leaves each listener the decay that
 /// the absorption gives there. Cloning is cheap.
@@ -36,7 +36,7 @@ impl Simulator {
     pub fn new(room: &Room, settings: Settings) -> Result<Self, SimulationError> {
         let bvh = Bvh::new(&room.mesh);
         let air = room.t30_s.map(|_| FreeAir::new(room, &bvh)).transpose()?;
-        Self::of_scene(Scene::new(room.clone().into(), bvh), air.as_ref(), Quality::default(), settings)
+        Self::of_scene(Scene::new(room.clone().into(), bvh, None), air.as_ref(), Quality::default(), settings)
     }
 
     /// A room that asks for a T30 needs its `air`.
@@ -99,7 +99,8 @@ impl Simulator {
             source: source.clone(),
             images: self.images(source),
             rounds: self.budget.rounds.iter().map(unsent).collect(),
-            trimmed_to_s: None,
+            engine: None,
+            through_walls: Vec::new(),
             waves: OnceLock::new(),
         }
     }
@@ -110,7 +111,8 @@ impl Simulator {
 
     fn launch<'a>(&'a self, source: &'a Source, images: &'a Images, round: usize) -> Launch<'a> {
         let Round { rays, late_rays, populations } = self.budget.rounds[round];
-        Launch { scene: &self.scene, images, source, rays, late_rays, populations, seed: self.settings.seed }
+        let seed = self.settings.seed ^ (round as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        Launch { scene: &self.scene, images, source, rays, late_rays, populations, seed }
     }
 
     /// Goes through the budget's rounds until the field is certain. `hear` shows a receiver the flights of the round and
@@ -127,20 +129,32 @@ impl Simulator {
         let first_reflection = arrivals.iter().find(|arrival| arrival.id != 0);
         let shortest_m = first_reflection.map_or(f32::MAX, |first| first.time_s as f32 * speed_of_sound);
         let receiver = Receiver::new(&self.scene, listener, shortest_m);
-        let if_last = |round: usize| {
+        // Each population's receiver, with its share of all the rays so far.
+        let (mut copies, mut accounts, mut rays) = (Vec::<(Receiver, f32)>::new(), Vec::new(), 0);
+        let mut if_last = |round: usize| {
             let launch = self.launch(source, images, round);
+            rays += launch.rays;
+            let share = launch.rays as f32 / rays as f32;
+            for (copy, own) in &mut copies {
+                copy.scale(1.0 - share);
+                *own *= 1.0 - share;
+            }
             let heard = launch.map(|index| {
                 let mut copy = receiver.clone();
                 (hear(&launch, round, index, &mut copy), copy)
             });
-            let (accounts, copies): (Vec<Account>, Vec<Receiver>) = heard.into_iter().unzip();
+            for (account, mut copy) in heard {
+                copy.scale(share);
+                accounts.push(account);
+                copies.push((copy, share / launch.populations as f32));
+            }
+            let uncertainty = may_refine.then(|| Uncertainty::of(&self.scene, &arrivals, &copies));
             let flights = accounts.iter().map(|account| account.flights as usize).sum();
-            let is_last =
-                !may_refine || self.budget.is_last(round, flights, || Uncertainty::of(&self.scene, &arrivals, &copies));
-            is_last.then(|| (copies, launch.losses(&accounts)))
+            let is_last = uncertainty.is_none_or(|uncertainty| self.budget.is_last(round, flights, &uncertainty));
+            is_last.then(|| Losses { uncertainty, ..Losses::of(&accounts, rays) })
         };
-        let (copies, losses) = (0..).find_map(if_last).expect("the budget has a last round");
-        let mut late = receiver.joined(copies);
+        let losses = (0..).find_map(&mut if_last).expect("the budget has a last round");
+        let mut late = receiver.joined(copies.into_iter().map(|(copy, _)| copy));
         late.noise_key = self.fingerprint.noise_key(source.position, listener);
         (SoundField { arrivals, late, low: None, speed_of_sound }, losses)
     }
@@ -155,7 +169,10 @@ pub struct Propagation {
     source: Source,
     images: Images,
     rounds: Vec<Vec<Kept>>,
-    pub(crate) trimmed_to_s: Option<Times>,
+    /// The one that traced it, if any.
+    pub(crate) engine: Option<Engine>,
+    /// By closed room, the sound that its walls let in, from when a listener first stands there.
+    pub(crate) through_walls: Vec<OnceLock<Vec<Flight>>>,
     waves: OnceLock<Option<waves::Kept>>,
 }
 
@@ -185,7 +202,10 @@ impl Propagation {
             *account
         };
         let (field, _) = self.simulator.converged_field(&self.source, &self.images, listener, may_refine, hear);
-        trim::by_energy(field, self.trimmed_to_s)
+        match &self.engine {
+            Some(engine) => engine.finished(field, &self.source, listener, Some(&self.through_walls)),
+            None => field,
+        }
     }
 
     /// As [`Simulator::arrivals`], without searching for the source's images again.
@@ -195,6 +215,6 @@ impl Propagation {
 
     pub fn losses(&self) -> Losses {
         let launch = self.simulator.launch(&self.source, &self.images, 0);
-        launch.losses(&launch.map(|index| self.rounds[0][index].get_or_init(|| launch.record(index)).1))
+        Losses::of(&launch.map(|index| self.rounds[0][index].get_or_init(|| launch.record(index)).1), launch.rays)
     }
 }

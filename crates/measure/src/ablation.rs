@@ -138,7 +138,8 @@ fn wrong_materials(room: &Room, mut objects: Vec<Object>, others: Vec<Triangle>)
         if index < largest.len() {
             let name = format!("{} as {wrong}", surface_of(object).name);
             surface = mesh.surface(&name);
-            let material = Material::new(&material.name, material.absorption, surface_of(object).material.scattering);
+            let material =
+                material.refaced(&material.name, material.absorption, surface_of(object).material.scattering);
             added.push(Surface::new(name, surface_of(object).class, material));
         }
         mesh.triangles.extend(object.triangles.iter().map(|triangle| Triangle { surface, ..*triangle }));

@@ -121,7 +121,8 @@ struct Balance {
 }
 
 impl Balance {
-    /// Medians over short windows, since in a few of them early reflections cancel in one channel and add up in another.
+    /// Each short window counts alike, since in a few of them early reflections cancel in one channel and add up in another.
+    /// The ratio has no bound then, and so is a median.
     fn of_whole(response: &Audio) -> Self {
         let window = (response.rate() * WINDOW_MS / 1000).max(1) as usize;
         let mut energies = vec![[0.0; 4]; response.frames().div_ceil(window)];
@@ -141,7 +142,10 @@ impl Balance {
         let first_order = |window: &[f64; 4]| window[1..].iter().sum::<f64>().max(f64::MIN_POSITIVE);
         Self {
             ratio: median(&|window| first_order(window) / window[0]),
-            shares: [1, 2, 3].map(|channel| median(&|window| window[channel] / first_order(window))),
+            shares: [1, 2, 3].map(|channel| {
+                energies.iter().map(|window| window[channel] / first_order(window)).sum::<f64>()
+                    / energies.len().max(1) as f64
+            }),
         }
     }
 

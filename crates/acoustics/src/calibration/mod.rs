@@ -108,7 +108,7 @@ pub fn fit(
     seed: u64,
     progress: Share,
 ) -> Result<Vec<PerBand>, Cancelled> {
-    let mut scene = Scene::new(room.clone().into(), bvh.clone());
+    let mut scene = Scene::new(room.clone().into(), bvh.clone(), None);
     let pairs: Vec<&(Source, Vec3)> = observations.iter().flat_map(|observation| &observation.pairs).collect();
     let prior = Prior::new(unknowns);
     let mut shifts = vec![PerBand::default(); unknowns.len()];

@@ -57,6 +57,7 @@ fn shared<'a>(engine: &'a Engine, listener: &'a Track, request: &'a Request) -> 
         longest_delay_s: f64::from(2.0 * engine.room().mesh.bounds().size().length() / speed_of_sound),
         longest_tail_s: 0.0,
         followed_arrivals: FOLLOWED_ARRIVALS,
+        part: request.part,
         ..block::Settings::default()
     };
     let at_start = listener.orientation_at(0.0).unwrap_or(request.world_from_listener);

@@ -2,8 +2,8 @@
 
 use glam::{Quat, Vec3};
 use panaural_signal::{Audio, AudioError, Player, gain_of_db};
-use panaural_spatial::SoundField;
 use panaural_spatial::block::{BlockRenderer, Settings, TailMaker};
+use panaural_spatial::{LowBand, SoundField};
 
 use super::track::Track;
 use crate::response::Request;
@@ -46,6 +46,10 @@ struct Pose {
 }
 
 impl Pose {
+    fn distance_m(&self) -> f32 {
+        self.source.position.distance(self.listener)
+    }
+
     fn moved_m(&self, other: &Pose) -> f32 {
         self.source.position.distance(other.source.position) + self.listener.distance(other.listener)
     }
@@ -62,12 +66,8 @@ impl Pose {
     fn change_in_tail(&self, other: &Pose, field: &SoundField) -> f32 {
         let turned_rad =
             self.source_turned_rad(other).max(self.world_from_listener.angle_between(other.world_from_listener));
-        (self.moved_m(other)
-            / field
-                .low
-                .as_ref()
-                .map_or(TAIL_M, |low| panaural_spatial::LowBand::spacing_m(low.crossover_hz).min(TAIL_M)))
-        .max(turned_rad / TAIL_TURN_RAD)
+        let spacing_m = field.low.as_ref().map_or(TAIL_M, |low| LowBand::spacing_m(low.crossover_hz).min(TAIL_M));
+        (self.moved_m(other) / spacing_m).max(turned_rad / TAIL_TURN_RAD)
     }
 }
 
@@ -80,6 +80,8 @@ pub(super) struct Mover<'a> {
     clock: usize,
     /// Where the arrivals are gliding to, and at which frame they get there.
     glide: Option<(Pose, usize)>,
+    /// The distance and the frame at which that glide began.
+    glide_start: (f32, usize),
     /// What the latest tail was made from.
     tail: Option<(Pose, SoundField)>,
     longest_tail: usize,
@@ -100,6 +102,7 @@ impl<'a> Mover<'a> {
             renderer,
             clock: 0,
             glide: None,
+            glide_start: (0.0, 0),
             tail: None,
             longest_tail: 0,
             traced: None,
@@ -122,6 +125,7 @@ impl<'a> Mover<'a> {
             if has_started {
                 self.update_tail();
                 self.update_arrivals();
+                self.bend_direct();
                 self.renderer.turn_to(self.head_at(self.time_s(block_frames)));
                 self.renderer.render(&[&input], &mut outputs);
             }
@@ -199,13 +203,22 @@ impl<'a> Mover<'a> {
             };
             self.renderer.glide_to(0, &arrivals, frames);
         }
+        self.glide_start = (self.glide.as_ref().map_or(&pose, |(from, _)| from).distance_m(), self.clock);
         self.glide = Some((pose, self.clock + frames));
+    }
+
+    fn bend_direct(&mut self) {
+        let ((from_m, since), Settings { block_frames, speed_of_sound, .. }) = (self.glide_start, self.shared.settings);
+        let Some((to, until)) = &self.glide else { return };
+        let glided_m =
+            from_m + (to.distance_m() - from_m) * (self.clock + block_frames - since) as f32 / (until - since) as f32;
+        self.renderer.bend_direct(0, f64::from((self.pose(block_frames).distance_m() - glided_m) / speed_of_sound));
     }
 
     fn can_glide(&self, from: &Pose, frames: usize) -> bool {
         let (middle, to) = (self.pose(frames / 2), self.pose(frames));
         let bend_m = |place: fn(&Pose) -> Vec3| place(&middle).distance(place(from).midpoint(place(&to)));
-        from.moved_m(&to) <= GLIDE_M.min(GLIDE_SHARE * middle.listener.distance(middle.source.position))
+        from.moved_m(&to) <= GLIDE_M.min(GLIDE_SHARE * middle.distance_m())
             && bend_m(|pose| pose.listener) + bend_m(|pose| pose.source.position) <= GLIDE_BEND_M
             && from.source_turned_rad(&to) <= GLIDE_TURN_RAD
     }

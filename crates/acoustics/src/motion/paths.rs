@@ -38,6 +38,22 @@ impl Cast {
     }
 }
 
+impl Track {
+    /// From rows of the time, x, y and z, and any of yaw, pitch, roll and gain after them. `whose` names it in a fault.
+    pub fn of_rows(rows: &[Vec<f64>], whose: &str) -> panaural_job::Result<Self> {
+        let heading: Vec<String> =
+            COLUMNS.iter().filter(|name| !["name", "start_s"].contains(name)).map(|&name| name.into()).collect();
+        let (columns, mut keys) = (Vec::from_iter(heading.iter().map(|name| column_named(name))), Keys::default());
+        let added = rows.iter().enumerate().try_for_each(|(index, numbers)| {
+            let cells: Vec<String> = numbers.iter().map(f64::to_string).collect();
+            Row { cells: &cells, heading: &heading, columns: &columns }
+                .add_to(&mut keys)
+                .map_err(|fault| format!("row {index} of the path of {whose}: {fault}"))
+        });
+        added.and_then(|()| keys.into_track(whose)).map_err(panaural_job::Error::malformed)
+    }
+}
+
 /// What the rows say of one source, or of the listener.
 #[derive(Clone, Default)]
 struct Keys {

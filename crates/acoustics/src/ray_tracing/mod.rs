@@ -39,6 +39,33 @@ pub struct Flight {
     pub cause: Option<Reflection>,
     /// Whether its sound is among the discrete arrivals, and so no part of the late field.
     pub is_discrete: bool,
+    pub front: Front,
+}
+
+/// The wave front that a ray stands for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Front {
+    /// Mirrored in planes alone.
+    Spherical,
+    /// Mirrored alone, and at least once in a hollow curve.
+    Gathered,
+    Scattered,
+}
+
+impl Flight {
+    /// Of no length yet.
+    pub fn leaving(origin: Vec3, direction: Vec3, start_m: f32, energy: PerBand) -> Self {
+        Self {
+            origin,
+            direction,
+            length_m: 0.0,
+            start_m,
+            energy,
+            cause: None,
+            is_discrete: false,
+            front: Front::Scattered,
+        }
+    }
 }
 
 /// What led from one flight to the next.
@@ -69,6 +96,8 @@ pub struct Losses {
     pub is_cut_short: bool,
     /// How many were sent.
     pub rays: usize,
+    /// What that leaves open at the listener, if there is one.
+    pub uncertainty: Option<Uncertainty>,
 }
 
 /// What is needed to send out a source's rays.
@@ -105,12 +134,21 @@ impl Launch<'_> {
     pub fn recorded(&self) -> Paths {
         Paths { populations: self.map(|index| self.record(index).0) }
     }
+}
 
-    pub fn losses(&self, accounts: &[Account]) -> Losses {
+impl Losses {
+    pub(crate) fn of(accounts: &[Account], rays: usize) -> Self {
         let total = |of: fn(&Account) -> PerBand| accounts.iter().fold(PerBand::default(), |sum, each| sum + of(each));
         let leak = total(|account| account.leaked) / (total(|account| account.emitted) + f32::MIN_POSITIVE);
-        Losses { leak, is_cut_short: accounts.iter().any(|account| account.is_cut_short), rays: self.rays }
+        Self { leak, is_cut_short: accounts.iter().any(|account| account.is_cut_short), rays, uncertainty: None }
     }
+}
+
+/// The flights of sound that enters a room from many places at many times, followed by about `rays` at once.
+pub fn follow_entering(scene: &Scene, entering: Vec<Flight>, rays: usize, seed: u64) -> Vec<Flight> {
+    let (mut all, images) = (Vec::new(), Images::find(scene, Vec3::ZERO, 0));
+    Population::entering(scene, &images, entering, rays, seed).fly(&mut |flights| all.extend_from_slice(flights));
+    all
 }
 
 /// Every flight of a source's rays. It knows no listener.

@@ -13,7 +13,7 @@ use glam::{Quat, Vec3};
 use panaural_signal::PerBand;
 
 use super::weight_windows::WeightWindows;
-use super::{Flight, LONGEST_RESPONSE_S, Launch, Reflection, Way};
+use super::{Flight, Front, LONGEST_RESPONSE_S, Launch, Reflection, Way};
 use crate::image_sources::{Images, Sequence};
 use crate::scene::{self, Face, Scene};
 use crate::sphere;
@@ -26,6 +26,12 @@ const MOST_FLIGHTS_IN_STAGE: usize = 64;
 const EARLY_M: f32 = 30.0;
 /// From this many times the room's size, some 200 reflections, the population thins with time, which bounds its memory.
 const LONG_IN_SIZES: f32 = 120.0;
+/// A ray whose flights are longer than this loses less than the others, as along a corridor, and will carry the end of the
+/// decay. So it is split ahead of time, by up to this factor.
+const LONG_FLIGHT_IN_SIZES: f32 = 1.6;
+/// That pays only in a room whose diagonal is longer than this.
+const LONG_ROOM_IN_SIZES: f32 = 3.0;
+const MOST_FOR_LONG_FLIGHTS: f32 = 16.0;
 const FEWEST_RAYS: usize = 24;
 /// Below this share of its energy, -45 dB, a band is past the range of T30 and needs few rays.
 const FAINT: f32 = 3e-5;
@@ -46,6 +52,10 @@ struct Ray {
 }
 
 impl Ray {
+    fn of(flight: Flight) -> Self {
+        Self { flight, landing: None, sequence: Sequence::default() }
+    }
+
     fn travelled_m(&self) -> f32 {
         self.flight.start_m + self.flight.length_m
     }
@@ -64,6 +74,8 @@ pub struct Population<'a> {
     images: &'a Images,
     random: Rng,
     rays: Vec<Ray>,
+    /// Those that have yet to enter, the latest first.
+    waiting: Vec<Ray>,
     early_count: f32,
     late_count: f32,
     windows: WeightWindows,
@@ -80,9 +92,11 @@ impl<'a> Population<'a> {
             let (origin, direction) = (source.position, turn * sphere::spiral_point(number, all_rays));
             let gain = source.gain_toward(direction);
             let energy = gain * gain / all_rays as f32;
-            let flight =
-                Flight { origin, direction, length_m: 0.0, start_m: 0.0, energy, cause: None, is_discrete: true };
-            Ray { flight, landing: None, sequence: Sequence::default() }
+            Ray::of(Flight {
+                is_discrete: true,
+                front: Front::Spherical,
+                ..Flight::leaving(origin, direction, 0.0, energy)
+            })
         };
         let rays: Vec<Ray> = (index..all_rays).step_by(count).map(ray).collect();
         Self {
@@ -94,6 +108,24 @@ impl<'a> Population<'a> {
             windows: WeightWindows::new(scene),
             account: Account { emitted: energy_of(&rays), ..Account::default() },
             rays,
+            waiting: Vec::new(),
+        }
+    }
+
+    /// Rays that begin anywhere and at any time, of which about `count` are kept flying.
+    pub fn entering(scene: &'a Scene, images: &'a Images, flights: Vec<Flight>, count: usize, seed: u64) -> Self {
+        let mut waiting: Vec<Ray> = flights.into_iter().map(Ray::of).collect();
+        waiting.sort_by(|a, b| b.flight.start_m.total_cmp(&a.flight.start_m));
+        Self {
+            scene,
+            images,
+            random: Rng::with_seed(seed),
+            rays: Vec::new(),
+            early_count: count as f32,
+            late_count: count as f32,
+            windows: WeightWindows::new(scene),
+            account: Account { emitted: energy_of(&waiting), ..Account::default() },
+            waiting,
         }
     }
 
@@ -116,10 +148,15 @@ impl<'a> Population<'a> {
 
     #[inline(always)]
     fn fly_stages(mut self, observer: &mut dyn FnMut(&[Flight])) -> Account {
-        let (mut reached_m, mut energy) = (0.0, self.account.emitted);
-        let mut spare = Vec::new();
+        let (mut reached_m, mut energy) = (0.0, energy_of(&self.rays));
+        let (mut spare, stage_m) = (Vec::new(), STAGE_IN_SIZES * self.scene.size_m);
         loop {
-            let left = energy * self.scene.through_air(reached_m) / (self.account.emitted + f32::MIN_POSITIVE);
+            while let Some(ray) = self.waiting.pop_if(|ray| ray.flight.start_m < reached_m + stage_m) {
+                energy += ray.flight.energy;
+                self.rays.push(ray);
+            }
+            let left = (energy + energy_of(&self.waiting)) * self.scene.through_air(reached_m)
+                / (self.account.emitted + f32::MIN_POSITIVE);
             let effort = left.map(|left| match left {
                 FAINT.. => 1.0,
                 SILENT.. => FAINT_EFFORT,
@@ -129,11 +166,12 @@ impl<'a> Population<'a> {
                 return Account { is_cut_short: left.max() > 1e-6, ..self.account };
             }
             // A ray matters by its shares of the bands' energies, however faint a band is beside the others.
-            let worth = effort.zip_with(energy, |effort, energy| if effort > 0.0 { effort / energy } else { 0.0 });
-            if reached_m > 0.0 {
+            let worth = effort
+                .zip_with(energy, |effort, energy| if effort > 0.0 && energy > 0.0 { effort / energy } else { 0.0 });
+            if reached_m > 0.0 && worth.max() > 0.0 {
                 self.resample(self.count_at(reached_m, effort.max()), worth, energy, &mut spare);
             }
-            reached_m += STAGE_IN_SIZES * self.scene.size_m;
+            reached_m += stage_m;
             energy = self.advance(reached_m, worth, energy, observer);
         }
     }
@@ -153,12 +191,18 @@ impl<'a> Population<'a> {
             importances.push((self.windows.cell_of(&ray.flight), (ray.flight.energy * worth).sum()));
         }
         let splitting = self.windows.splitting(&importances);
-        let total: f32 = importances.iter().map(|&(cell, importance)| importance * splitting[cell]).sum();
+        let is_long = self.scene.bounds.size().length() > LONG_ROOM_IN_SIZES * self.scene.size_m;
+        let most = if is_long { MOST_FOR_LONG_FLIGHTS } else { 1.0 };
+        for ((cell, importance), ray) in importances.iter_mut().zip(&self.rays) {
+            let length = ray.flight.length_m / (LONG_FLIGHT_IN_SIZES * self.scene.size_m);
+            *importance *= splitting[*cell] * (length * length).clamp(1.0, most);
+        }
+        let total: f32 = importances.iter().map(|&(_, importance)| importance).sum();
         let mut due = self.random.f32();
         drawn.clear();
         let mut copies = Vec::with_capacity(self.rays.len());
-        for (ray, (cell, importance)) in self.rays.iter_mut().zip(importances) {
-            let expected = importance * splitting[cell] * (count as f32 / total);
+        for (ray, (_, importance)) in self.rays.iter_mut().zip(importances) {
+            let expected = importance * (count as f32 / total);
             ray.flight.energy = ray.flight.energy * expected.recip();
             copies.push((due + expected) as usize);
             due = (due + expected).fract();
@@ -239,6 +283,11 @@ impl<'a> Population<'a> {
         // A ray with no energy left is past every goal.
         flight.start_m = if all > 1e-20 { flight.start_m + flight.length_m } else { f32::INFINITY };
         flight.cause = Some(Reflection { flight: number, surface: face.surface, way, cosine });
+        flight.front = match flight.front {
+            _ if way != Way::Mirrored => Front::Scattered,
+            Front::Spherical if face.gathers => Front::Gathered,
+            front => front,
+        };
         if flight.is_discrete {
             let longer = self.images.after(*sequence, face.mirror.filter(|_| way == Way::Mirrored));
             (flight.is_discrete, *sequence) = (longer.is_some(), longer.unwrap_or_default());

@@ -10,7 +10,7 @@ use glam::Vec3;
 use panaural_signal::PerBand;
 use panaural_spatial::LateField;
 
-use super::{Flight, LONGEST_RESPONSE_S};
+use super::{Flight, Front, LONGEST_RESPONSE_S};
 use crate::scene::Scene;
 use crate::sphere;
 
@@ -19,6 +19,10 @@ const RADIUS_PER_PATH: f32 = 0.1;
 /// The ball stops growing at the median distance to the surfaces round the listener, so that it does not reach far
 /// through a door into a louder room; but within these shares of the room's size.
 const LARGEST_RADIUS_IN_SIZES: [f32; 2] = [0.15, 0.5];
+/// Sound that a curve has gathered is counted in a ball of so many wavelengths, which gives a perfect focus the level of
+/// Kirchhoff's integral. A smaller ball than the second would be hit by too few rays.
+const FOCUS_IN_WAVELENGTHS: f32 = 0.4;
+const SMALLEST_FOCUS_M: f32 = 0.25;
 const SIGHT_LINES: usize = 512;
 const RADIUS_STEPS: usize = 32;
 /// Each bin is spread over this share of its time to either side. That raises the level at -30 dB by under 0.05 dB.
@@ -82,11 +86,16 @@ impl<'a> Receiver<'a> {
 
     #[inline]
     fn chord(&self, index: usize, flight: &Flight) -> Chord {
+        self.chord_within(self.largest_radius, index, flight)
+    }
+
+    #[inline]
+    fn chord_within(&self, largest_radius: f32, index: usize, flight: &Flight) -> Chord {
         let offset = self.position - flight.origin;
         // The wave front that the ray stands for passes the listener when the ray comes closest.
         let closest_m = offset.dot(flight.direction);
         let path_m = flight.start_m + closest_m;
-        let radius = (RADIUS_PER_PATH * path_m).clamp(0.0, self.largest_radius);
+        let radius = (RADIUS_PER_PATH * path_m).clamp(0.0, largest_radius);
         let half_chord = (radius * radius - offset.cross(flight.direction).length_squared()).max(0.0).sqrt();
         let (start_m, end_m) = ((closest_m - half_chord).max(0.0), (closest_m + half_chord).min(flight.length_m));
         Chord { flight: index, start_m, length_m: end_m - start_m, path_m, radius }
@@ -96,7 +105,14 @@ impl<'a> Receiver<'a> {
     fn count_in(&mut self, flight: &Flight, chord: &Chord) {
         let Some(reached_m) = self.path_in_sight(flight, chord) else { return };
         self.shortest_m = self.shortest_m.min(reached_m);
-        let energy = flight.energy * self.weight(chord);
+        let in_focus = |wavelength: f32| {
+            let radius = (FOCUS_IN_WAVELENGTHS * wavelength).max(SMALLEST_FOCUS_M).min(self.largest_radius);
+            self.weight(&self.chord_within(radius, 0, flight)).max(0.0)
+        };
+        let energy = match flight.front {
+            Front::Gathered => flight.energy * self.scene.wavelengths.map(in_focus),
+            _ => flight.energy * self.weight(chord),
+        };
         self.field.add(f64::from(chord.path_m / self.scene.speed_of_sound), -flight.direction, energy);
     }
 
@@ -136,8 +152,12 @@ impl<'a> Receiver<'a> {
         self.field.energy()
     }
 
-    /// The field of all that these copies of the receiver heard.
-    pub fn joined(mut self, copies: Vec<Self>) -> LateField {
+    pub fn scale(&mut self, factor: f32) {
+        self.field.scale(PerBand::splat(factor));
+    }
+
+    /// The field of all that this and these copies of it heard.
+    pub fn joined(mut self, copies: impl IntoIterator<Item = Self>) -> LateField {
         for copy in copies {
             self.field.merge(&copy.field);
             self.shortest_m = self.shortest_m.min(copy.shortest_m);

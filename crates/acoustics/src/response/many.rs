@@ -5,12 +5,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use glam::Vec3;
 use panaural_job::{Cancelled, Share};
 use panaural_signal::{Audio, Band};
-use panaural_spatial::{LowBand, Microphone, Renderer, SoundField};
+use panaural_spatial::{LowBand, SoundField};
 use rayon::prelude::*;
 
-use super::{Request, loss_warnings};
-use crate::asked_t30::trim;
-use crate::{Engine, Losses, Source};
+use super::{Recorder, Request, ResponseError, loss_warnings};
+use crate::{Directivity, Engine, Losses, Source};
+
+/// 4 GB.
+const MOST_SAMPLES: usize = 1 << 30;
 
 /// What reaches one listener, and its omnidirectional response. Both are those of [`respond`](super::respond).
 pub struct Hearing {
@@ -27,16 +29,65 @@ pub fn hear_each<T: Send>(
     progress: Share,
     keep: impl Fn(usize, Hearing) -> T + Sync,
 ) -> Result<(Vec<T>, Vec<String>), Cancelled> {
+    let recorder = Recorder::new(request, engine.room().air.speed_of_sound());
+    let keep = |pair, field: SoundField, omni: Option<Audio>| {
+        keep(pair, Hearing { omni: omni.unwrap_or_else(|| recorder.omni(&field)), field })
+    };
+    each_field(engine, &recorder, pairs, progress, keep)
+}
+
+/// The response that [`respond`](super::respond) gives for each pair of a source and a listener, cut or padded to so many
+/// frames, and any warnings. Without a length, all are as long as the longest.
+pub fn respond_to_each(
+    engine: &Engine,
+    request: &Request,
+    pairs: &[[Vec3; 2]],
+    frames: Option<usize>,
+    progress: Share,
+) -> panaural_job::Result<(Vec<Audio>, Vec<String>)> {
+    request.refuse_stereo()?;
     let room = engine.room();
-    let renderer = Renderer::new(&Microphone::Omni, request.rate, room.air.speed_of_sound());
-    let render = |field: &SoundField| renderer.render(field, request.world_from_listener, request.settings.seed);
+    let samples = pairs
+        .len()
+        .saturating_mul(request.microphone.channel_count())
+        .saturating_mul(frames.unwrap_or(request.rate as usize));
+    if samples > MOST_SAMPLES {
+        return Err(ResponseError::TooMany.into());
+    }
+    let placed = |&[source, listener]: &[Vec3; 2]| {
+        engine.air().place(Some(source), Some(listener))?;
+        let described = room.sources.iter().find(|own| own.position == source);
+        let emitter = request.source_of(described, source, listener - source)?;
+        // Which way an omnidirectional source faces does not keep its listeners from sharing its rays.
+        Ok((if emitter.directivity == Directivity::OMNI { Source::omni(source) } else { emitter }, listener))
+    };
+    let pairs = pairs.iter().map(placed).collect::<panaural_job::Result<Vec<_>>>()?;
+    let recorder = Recorder::new(request, room.air.speed_of_sound());
+    let record = |_, field: SoundField, omni| {
+        let mut audio = recorder.record(&field, omni);
+        audio.resize(frames.unwrap_or(audio.frames()));
+        audio
+    };
+    let (mut responses, warnings) = each_field(engine, &recorder, &pairs, progress, record)?;
+    let longest = responses.iter().map(Audio::frames).max().unwrap_or(0);
+    responses.iter_mut().for_each(|audio| audio.resize(longest));
+    Ok((responses, warnings))
+}
+
+/// `keep` gets each pair's number and field, and its omnidirectional response if that was made on the way.
+fn each_field<T: Send>(
+    engine: &Engine,
+    recorder: &Recorder,
+    pairs: &[(Source, Vec3)],
+    progress: Share,
+    keep: impl Fn(usize, SoundField, Option<Audio>) -> T + Sync,
+) -> Result<(Vec<T>, Vec<String>), Cancelled> {
+    let room = engine.room();
     let done = AtomicUsize::new(0);
     let finish = |pair: usize, mut field: SoundField, low: Option<LowBand>| {
-        let met = room.t30_s.map(|asked_s| trim::by_measuring(&mut field, asked_s, render).audio);
-        field.low = low;
-        let omni = met.filter(|_| field.low.is_none()).unwrap_or_else(|| render(&field));
+        let (omni, _) = recorder.trim(&mut field, engine.asked_t30_s(pairs[pair].0.position, pairs[pair].1), low);
         progress(done.fetch_add(1, Ordering::Relaxed) as f32 / pairs.len() as f32)?;
-        Ok((pair, keep(pair, Hearing { field, omni })))
+        Ok((pair, keep(pair, field, omni)))
     };
 
     let (mut kept, mut worst) = (Vec::new(), (0.0, false));

@@ -1,6 +1,7 @@
 //! From a room to its impulse response (RIR).
 
 mod many;
+mod recorder;
 mod stereo;
 
 use glam::{Quat, Vec3};
@@ -8,10 +9,11 @@ use panaural_job::{Answer, Progress, Result, heeded};
 use panaural_room::{Enclosure, Placement, Reverberation, Room, SoundSource, schroeder_hz};
 use panaural_signal::analysis::Analysis;
 use panaural_signal::{Audio, Band, ChannelLayout, PerBand};
-use panaural_spatial::{Microphone, RATES, Renderer, SoundField};
+use panaural_spatial::{LowBand, Microphone, Part, RATES};
 use serde::Serialize;
 
-pub use self::many::{Hearing, hear_each};
+pub use self::many::{Hearing, hear_each, respond_to_each};
+use self::recorder::Recorder;
 pub use self::stereo::Stereo;
 use crate::asked_t30::trim;
 use crate::{Directivity, Engine, LONGEST_RESPONSE_S, Quality, Settings, Source, decay};
@@ -32,6 +34,8 @@ pub struct Request {
     pub world_from_listener: Quat,
     pub microphone: Microphone,
     pub rate: u32,
+    /// `None` is the whole response. The report is that of the whole either way.
+    pub part: Option<Part>,
     pub settings: Settings,
 }
 
@@ -46,6 +50,7 @@ impl Default for Request {
             world_from_listener: Quat::IDENTITY,
             microphone: Microphone::Omni,
             rate: 48_000,
+            part: None,
             settings: Settings::default(),
         }
     }
@@ -104,6 +109,9 @@ pub struct ResponseReport {
     pub bands_hz: PerBand<u32>,
     /// Of the simulated energy at the listener. Where an asked T30 had to be checked, and for waves, what the response measures.
     pub t30_s: PerBand<Option<f32>>,
+    /// The standard errors that the rays leave in that, and in the energy.
+    pub t30_error_s: PerBand<Option<f32>>,
+    pub level_error_db: PerBand,
     pub sabine_s: PerBand<Option<f32>>,
     pub eyring_s: PerBand<Option<f32>>,
     pub asked_t30_s: Option<PerBand<Option<f32>>>,
@@ -126,9 +134,11 @@ pub enum ResponseError {
     NoSpaceForStereo,
     #[error("‹stereo=true› is for one listener who stands still, and not for a grid or for paths")]
     StrayStereo,
+    #[error("so many responses of this length would take over 4 GB; ask for fewer at a time")]
+    TooMany,
 }
 
-panaural_job::fault!(ResponseError);
+panaural_job::fault!(ResponseError { Self::TooMany => Kind::TooLarge });
 
 /// The response of a room between two points, through a microphone.
 pub fn respond(room: &Room, request: &Request, progress: Progress<impl Answer>) -> Result<Response> {
@@ -176,19 +186,12 @@ fn of_one_source(engine: &Engine, request: &Request, progress: Progress) -> Resu
         engine.low_bands(&emitter, &[listener], &|done| progress("following the waves", 0.2 + 0.4 * done))?.remove(0);
 
     progress("rendering the response", 0.6)?;
-    let speed_of_sound = field.speed_of_sound;
-    let heard_by = |microphone: &Microphone| {
-        let renderer = Renderer::new(microphone, request.rate, speed_of_sound);
-        move |field: &SoundField| renderer.render(field, request.world_from_listener, request.settings.seed)
-    };
-    let met = room.t30_s.map(|asked_s| trim::by_measuring(&mut field, asked_s, heard_by(&Microphone::Omni)));
-    let (omni, measured_s) = met.map(|met| (met.audio, met.t30_s)).unzip();
-    let waves_hz = low.as_ref().map(|low| low.crossover_hz);
-    field.low = low;
-    let audio = omni.filter(|_| matches!(request.microphone, Microphone::Omni) && waves_hz.is_none());
-    let audio = audio.unwrap_or_else(|| heard_by(&request.microphone)(&field));
+    let (asked_t30_s, waves_hz) = (engine.asked_t30_s(source, listener), low.as_ref().map(|low| low.crossover_hz));
+    let recorder = Recorder::new(request, field.speed_of_sound);
+    let (omni, measured_s) = recorder.trim(&mut field, asked_t30_s, low);
+    let audio = recorder.record(&field, omni);
 
-    let mut t30_s = measured_s.unwrap_or_default().zip_with(decay::t30_s(&field), Option::or);
+    let mut t30_s = measured_s.zip_with(decay::t30_s(&field), Option::or);
     if let Some(low) = &field.low {
         let analysis = Analysis::new(low.pressure(), low.rate());
         Band::ALL
@@ -215,26 +218,35 @@ fn of_one_source(engine: &Engine, request: &Request, progress: Progress) -> Resu
         t30_s,
         sabine_s,
         eyring_s,
-        asked_t30_s: room.t30_s,
+        t30_error_s: t30_s
+            .zip_with(losses.uncertainty.map(|errors| errors.t30).unwrap_or_default(), |time_s, share| {
+                Some(time_s? * share)
+            }),
+        level_error_db: losses
+            .uncertainty
+            .map(|errors| errors.energy)
+            .unwrap_or_default()
+            .map(|share| 10.0 * (1.0 + share).log10()),
+        asked_t30_s,
         leak: losses.leak[Band::Hz1000],
         schroeder_hz: schroeder_hz(&t30_s.zip_with(eyring_s, Option::or), survey.volume_m3),
         waves_hz,
         warnings: Vec::new(),
     };
-    report.warnings = warnings(room, &report, audio.peak() == 0.0);
+    report.warnings = warnings(room, &report, field.arrivals.is_empty() && field.late.energy().is_empty());
     Ok(Response { audio, report })
 }
 
 fn warnings(room: &Room, report: &ResponseReport, is_silent: bool) -> Vec<String> {
     let mut warnings = Vec::new();
     if is_silent {
-        warnings.push("no sound reaches the listener: the response is silent".into());
+        warnings.push("no sound reaches the listener: the response is silent; a wall lets sound through only if its material has `reduction_db`".into());
     }
     warnings.extend(loss_warnings(room, report.leak, report.cut_short));
     let misses = report.asked_t30_s.unwrap_or_default().zip_with(report.t30_s, trim::relative_miss);
     // Modes ring as long as the walls let them, and are not trimmed.
     let misses = PerBand::from_fn(|band| {
-        if report.waves_hz.is_some_and(|hz| band.centre_hz() as f32 <= hz) { 0.0 } else { misses[band] }
+        if report.waves_hz.is_some_and(|hz| LowBand::is_below(band, hz)) { 0.0 } else { misses[band] }
     });
     let missed = Band::ALL.into_iter().filter(|&band| misses[band] > trim::TOLERANCE);
     let missed: Vec<String> = missed.map(|band| band.nominal_hz().to_string()).collect();

@@ -1,6 +1,7 @@
 //! A room as sound meets it.
 
 mod boundary;
+mod curves;
 mod planes;
 mod rims;
 
@@ -38,6 +39,7 @@ pub struct Scene {
     pub wavelengths: PerBand,
     /// The side of a cube as large as the room's bounds: the length that others are set in proportion to.
     pub size_m: f32,
+    facets: Vec<Option<curves::Facet>>,
     /// By patch and side.
     rims: Vec<[Rim; 2]>,
     clearance_m: f32,
@@ -49,6 +51,8 @@ pub struct Face {
     pub normal: Vec3,
     pub surface: u32,
     pub mirror: Option<MirrorId>,
+    /// Whether it is met on the hollow side of a curve.
+    pub gathers: bool,
     patch: u32,
     /// 0 for a face on no mirror.
     inverse_mirror_area: f32,
@@ -73,7 +77,8 @@ pub struct Impact {
 }
 
 impl Scene {
-    pub fn new(room: Arc<Room>, bvh: Bvh) -> Self {
+    /// A room with objects needs the `air` that sound is heard in, or else has its own found.
+    pub fn new(room: Arc<Room>, bvh: Bvh, air: Option<&FreeAir>) -> Self {
         let mesh = &room.mesh;
         let bounds = mesh.bounds();
         let size_m = bounds.size().max(Vec3::ONE).element_product().cbrt();
@@ -84,13 +89,16 @@ impl Scene {
             let bounded = |shares: PerBand| shares.map(|share| share.clamp(0.0, 1.0));
             Boundary::new(bounded(PerBand::splat(1.0) - material.absorption), bounded(material.scattering))
         };
-        let air = Some(&room).filter(|room| !room.objects.is_empty()).and_then(|room| FreeAir::new(room, &bvh).ok());
-        let air_loss_per_m = room.air.energy_loss_per_m()
-            + air.map(|air| air.in_use().survey().objects_loss_per_m()).unwrap_or_default();
+        let heard_in =
+            || air.map(|air| air.closed_room_at(None)).or_else(|| Some(FreeAir::new(&room, &bvh).ok()?.in_use()));
+        let objects_loss_per_m =
+            (!room.objects.is_empty()).then(heard_in).flatten().map(|air| air.survey().objects_loss_per_m());
+        let air_loss_per_m = room.air.energy_loss_per_m() + objects_loss_per_m.unwrap_or_default();
         Self {
             faces: faces(mesh, &patches, &mirrors, &mirror_of_patch),
             rims: patches.iter().map(|patch| Rim::of(patch, &bvh, wavelengths)).collect(),
             wavelengths,
+            facets: curves::facets(mesh, &patches),
             creases: creases(mesh, &patches),
             bvh,
             mirrors,
@@ -114,7 +122,16 @@ impl Scene {
     pub fn impact(&self, origin: Vec3, direction: Vec3, hit: Hit) -> Impact {
         let face = self.faces[hit.triangle as usize];
         let distance = (hit.distance - self.clearance_m / direction.dot(face.normal).abs()).max(0.5 * hit.distance);
-        Impact { point: origin + distance * direction, distance, face }
+        let point = origin + distance * direction;
+        let face = match self.facets.get(hit.triangle as usize) {
+            Some(Some(facet)) if direction.dot(facet.inward) < 0.0 => {
+                let smooth = Some(facet.normal_at(point)).filter(|smooth| direction.dot(*smooth) < 0.0);
+                let normal = smooth.map_or(face.normal, |smooth| smooth * face.normal.dot(smooth).signum());
+                Face { normal, mirror: None, gathers: true, inverse_mirror_area: 0.0, ..face }
+            }
+            _ => face,
+        };
+        Impact { point, distance, face }
     }
 
     pub fn mirror(&self, id: MirrorId) -> &Mirror {
@@ -182,7 +199,7 @@ fn faces(mesh: &Mesh, patches: &[Patch], mirrors: &[Mirror], mirror_of_patch: &[
             let normal = mesh.area_vector(triangle).normalize_or(Vec3::Z);
             let normal = normal * normal.dot(patch.plane.normal).signum();
             faces[index as usize] =
-                Face { normal, surface: triangle.surface, patch: number, mirror, inverse_mirror_area };
+                Face { normal, surface: triangle.surface, patch: number, mirror, gathers: false, inverse_mirror_area };
         }
     }
     faces

@@ -6,12 +6,12 @@ mod sofa;
 mod talker;
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use glam::{Quat, Vec3, Vec4};
 use panaural_room::SoundSource;
 use panaural_signal::{Band, PerBand};
-use panaural_spatial::FIRST_ORDER_PATTERNS;
+use panaural_spatial::{Arrival, FIRST_ORDER_PATTERNS, SoundField};
 
 pub use self::file::DirectivityError;
 use self::pattern::Pattern;
@@ -43,6 +43,21 @@ impl Source {
         Self { world_from_source: Quat::from_rotation_z(yaw) * Quat::from_rotation_y(-pitch), ..self }
     }
 
+    /// What the arrivals of an omnidirectional source in its place become.
+    pub fn sending(&self, mut arrivals: Vec<Arrival>) -> Vec<Arrival> {
+        arrivals.iter_mut().for_each(|arrival| arrival.gain = arrival.gain * self.gain_toward(arrival.departure));
+        arrivals
+    }
+
+    /// Likewise a whole field, whose late sound follows the power. A low band is left as it is.
+    pub fn radiating(&self, mut field: SoundField) -> SoundField {
+        if self.directivity != Directivity::OMNI {
+            field.arrivals = self.sending(field.arrivals);
+            field.late.scale(self.directivity.power());
+        }
+        field
+    }
+
     /// The pressure gain along a unit vector of the world.
     pub fn gain_toward(&self, direction: Vec3) -> PerBand {
         self.directivity.gain(self.world_from_source.inverse() * direction)
@@ -60,6 +75,8 @@ enum Shape {
 }
 
 const TALKER: &str = "talker";
+/// Enough for a mean over the sphere.
+const DIRECTIONS: usize = 200;
 
 impl Directivity {
     pub const OMNI: Self = Self::first_order(1.0);
@@ -71,7 +88,8 @@ impl Directivity {
 
     /// A mouth in a rigid sphere the size of a head.
     pub fn talker() -> Self {
-        Self(Shape::Table(Arc::new(talker::pattern())))
+        static PATTERN: LazyLock<Arc<Pattern>> = LazyLock::new(|| talker::pattern().into());
+        Self(Shape::Table(PATTERN.clone()))
     }
 
     pub fn names() -> impl Iterator<Item = &'static str> {
@@ -101,16 +119,21 @@ impl Directivity {
 
     /// The monopole and the dipole that come nearest to it in a band, and radiate as much.
     pub(crate) fn first_order_part(&self, band: Band) -> (f32, Vec3) {
-        const DIRECTIONS: usize = 200;
         if let Shape::FirstOrder { omni_share } = self.0 {
             return (omni_share, (1.0 - omni_share) * Vec3::X);
         }
         let gains = || crate::sphere::spiral(DIRECTIONS).map(|direction| (self.gain(direction)[band], direction));
         let parts =
             gains().map(|(gain, direction)| gain * (3.0 * direction).extend(1.0)).sum::<Vec4>() / DIRECTIONS as f32;
-        let power = gains().map(|(gain, _)| gain * gain).sum::<f32>() / DIRECTIONS as f32;
+        let power = self.power()[band];
         let parts = parts * (power / (parts.w * parts.w + parts.truncate().length_squared() / 3.0).max(1e-20)).sqrt();
         (parts.w, parts.truncate())
+    }
+
+    /// The mean of the squared gain over all directions.
+    pub fn power(&self) -> PerBand {
+        let gains = crate::sphere::spiral(DIRECTIONS).map(|direction| self.gain(direction));
+        gains.fold(PerBand::default(), |sum, gain| sum + gain * gain) / DIRECTIONS as f32
     }
 
     /// Along a unit vector in the source's own frame.

@@ -104,7 +104,7 @@ impl Solver {
 
     /// That of the last whole octave below the crossover.
     fn pattern_of(&self, source: &Source) -> Vec4 {
-        let below = Band::ALL.into_iter().rfind(|band| band.centre_hz() as f32 <= self.plan.crossover_hz);
+        let below = Band::ALL.into_iter().rfind(|&band| LowBand::is_below(band, self.plan.crossover_hz));
         let (monopole, dipole) = source.directivity.first_order_part(below.unwrap_or(Band::ALL[0]));
         (source.world_from_source * dipole).extend(monopole)
     }

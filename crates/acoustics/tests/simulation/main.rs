@@ -6,8 +6,10 @@ mod diffraction;
 mod directivity;
 mod laws;
 mod meshes;
+mod parts;
 mod reflections;
 mod tails;
+mod walls;
 mod waves;
 
 use glam::{Quat, Vec2, Vec3};

@@ -162,7 +162,7 @@ impl Free {
                 .expect("the names never end");
             fitted.push(FittedMaterial {
                 name: name.clone(),
-                was: old.name,
+                was: old.name.clone(),
                 surfaces: surfaces.iter().map(|surface| surface.name.clone()).collect(),
                 area_m2,
                 before: part.start,
@@ -174,7 +174,7 @@ impl Free {
             for &index in &part.surfaces {
                 // A scan's confidence was in its guess, which is gone.
                 let Surface { material, confidence, .. } = &mut room.surfaces[index];
-                (*material, *confidence) = (Material::new(&name, after, old.scattering), None);
+                (*material, *confidence) = (old.refaced(&name, after, old.scattering), None);
             }
         }
         (room, fitted)

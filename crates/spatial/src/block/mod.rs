@@ -37,7 +37,7 @@ use glam::Quat;
 use self::source::Source;
 pub use self::tail::{Tail, TailMaker};
 use self::voice::Workbench;
-use crate::{Arrival, Microphone, Pickup, SPEED_OF_SOUND, sinc};
+use crate::{Arrival, Microphone, Part, Pickup, SPEED_OF_SOUND, sinc};
 
 /// What a renderer and its tails must agree on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +53,8 @@ pub struct Settings {
     pub longest_delay_s: f64,
     /// Of a longer tail the end goes unheard, unless [`BlockRenderer::reserve`] makes room for it.
     pub longest_tail_s: f64,
+    /// `None` is the whole sound.
+    pub part: Option<Part>,
 }
 
 impl Default for Settings {
@@ -64,6 +66,7 @@ impl Default for Settings {
             followed_arrivals: 6,
             longest_delay_s: 0.5,
             longest_tail_s: 10.0,
+            part: None,
         }
     }
 }
@@ -136,6 +139,12 @@ impl BlockRenderer {
         self.sources[source].glide_to(arrivals, blocks, &mut self.bench);
     }
 
+    /// Delays a source's direct sound by so much more than its glide says, at the end of the next block. A path that
+    /// passes by is not straight in its delay.
+    pub fn bend_direct(&mut self, source: usize, by_s: f64) {
+        self.sources[source].bend_s = by_s;
+    }
+
     /// Starts a cross-fade to another tail. It returns a tail that is no longer needed, so that the caller can free
     /// it elsewhere: an earlier one or, while the source [`is_fading`](Self::is_fading), the one that was given.
     ///
@@ -167,13 +176,19 @@ impl BlockRenderer {
     /// # Panics
     /// If there is another number of blocks, or one has another size than the settings say.
     pub fn render(&mut self, inputs: &[impl AsRef<[f32]>], outputs: &mut [impl AsMut<[f32]>]) {
-        assert_eq!((inputs.len(), outputs.len()), (self.sources.len(), self.bench.pickup.channel_count()));
-        for output in outputs.iter_mut().map(AsMut::as_mut) {
-            assert_eq!(output.len(), self.bench.settings.block_frames, "the block has the wrong size");
-            output.fill(0.0);
-        }
-        for (source, input) in self.sources.iter_mut().zip(inputs) {
-            source.render(input.as_ref(), self.listener_from_world, !self.has_started, &mut self.bench, outputs);
+        assert_eq!(inputs.len(), self.sources.len());
+        outputs.iter_mut().for_each(|output| output.as_mut().fill(0.0));
+        self.add(inputs.iter().map(AsRef::as_ref).enumerate(), outputs);
+    }
+
+    /// As [`render`](Self::render), but it adds to the outputs, and takes the blocks of some sources by their indices. For
+    /// the others, time stands still.
+    pub fn add<'a>(&mut self, inputs: impl IntoIterator<Item = (usize, &'a [f32])>, outputs: &mut [impl AsMut<[f32]>]) {
+        assert_eq!(outputs.len(), self.bench.pickup.channel_count());
+        let frames = self.bench.settings.block_frames;
+        assert!(outputs.iter_mut().all(|output| output.as_mut().len() == frames), "the block has the wrong size");
+        for (source, input) in inputs {
+            self.sources[source].render(input, self.listener_from_world, !self.has_started, &mut self.bench, outputs);
         }
         self.has_started = true;
     }

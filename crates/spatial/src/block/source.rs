@@ -21,6 +21,9 @@ pub struct Source {
     mix: Vec<f32>,
     fade_blocks: usize,
     faded_blocks: usize,
+    /// The time of the first arrival.
+    onset_s: f64,
+    pub bend_s: f64,
 }
 
 impl Source {
@@ -41,12 +44,15 @@ impl Source {
             mix: silence,
             fade_blocks: 0,
             faded_blocks: 0,
+            onset_s: 0.0,
+            bend_s: 0.0,
         }
     }
 
     pub fn glide_to(&mut self, arrivals: &[Arrival], blocks: usize, bench: &mut Workbench) {
         let Workbench { settings, ranking, bank, .. } = bench;
         settings.rank(arrivals, 2 * settings.followed_arrivals, ranking);
+        self.onset_s = arrivals.iter().map(|arrival| arrival.time_s).min_by(f64::total_cmp).unwrap_or(self.onset_s);
         // A voice that is already leaving keeps its pace, so that frequent calls cannot hold it for ever.
         for voice in self.voices.iter_mut().filter(|voice| voice.id.is_some() && !voice.is_leaving) {
             voice.leave(blocks);
@@ -89,7 +95,9 @@ impl Source {
         outputs: &mut [impl AsMut<[f32]>],
     ) {
         self.convolver.push(input);
-        self.lines.push(input);
+        if !self.voices.is_empty() {
+            self.lines.push(input);
+        }
         let before = self.faded();
         self.faded_blocks += usize::from(self.is_fading());
         let after = self.faded();
@@ -101,7 +109,15 @@ impl Source {
                 self.tails.each_ref().map(|tail| tail.as_ref().map_or(0.0, |tail| tail.share_of(id, voice.strength)));
             let presence = (1.0 - after) * (1.0 - held[0]) + after * (1.0 - held[1]);
             voice.render(
-                &Block { lines: &self.lines, listener_from_world, presence, loudest, is_first },
+                &Block {
+                    lines: &self.lines,
+                    listener_from_world,
+                    presence,
+                    loudest,
+                    onset_s: self.onset_s,
+                    bend_s: self.bend_s,
+                    is_first,
+                },
                 bench,
                 outputs,
             );

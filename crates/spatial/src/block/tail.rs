@@ -57,23 +57,24 @@ impl TailMaker {
         // The field is turned instead of the microphone. Its noise then stays with the head, and cannot cancel
         // itself in a cross-fade.
         let field = turned(field, self.world_from_start * world_from_listener.normalize().inverse());
-        let hear = |field: &SoundField| self.renderer.render(field, self.world_from_start, self.seed);
         let mut followed = Vec::new();
         self.settings.rank(&field.arrivals, self.settings.followed_arrivals, &mut followed);
 
         // The late sound is shaped to fit all the arrivals, so they are rendered with it and then taken out again.
-        let mut response = hear(&field);
-        for &(_, index) in &followed {
-            let alone =
-                SoundField { arrivals: vec![field.arrivals[index]], late: LateField::default(), low: None, ..field };
-            response.channels_mut().zip(hear(&alone).channels()).for_each(|(all, alone)| add_scaled(all, alone, -1.0));
+        let mut response = self.renderer.render(&field, self.world_from_start, self.seed);
+        let apart = followed.iter().map(|&(_, index)| field.arrivals[index]).collect();
+        let apart = self.renderer.render_plainly(apart, self.world_from_start, field.speed_of_sound);
+        response.channels_mut().zip(apart.channels()).for_each(|(all, apart)| add_scaled(all, apart, -1.0));
+        let is_held = |&(index, _): &(usize, &Arrival)| followed.iter().all(|&(_, other)| other != index);
+        let arrivals = field.arrivals.iter().enumerate().filter(is_held).map(|(_, &arrival)| arrival).collect();
+        let held = SoundField { arrivals, speed_of_sound: field.speed_of_sound, ..SoundField::default() };
+        if let Some(part) = self.settings.part {
+            response = self.renderer.part_of(part, response, &held, field.onset_s(), self.world_from_start);
         }
         let mut delayed = Audio::silence(response.rate(), response.channel_count(), self.latency_frames);
         delayed.append(&response);
 
-        let is_held = |&(index, _): &(usize, &Arrival)| followed.iter().all(|&(_, other)| other != index);
-        let held = field.arrivals.iter().enumerate().filter(is_held);
-        let mut held: Vec<_> = held.map(|(_, arrival)| (arrival.id, strength(arrival))).collect();
+        let mut held: Vec<_> = held.arrivals.iter().map(|arrival| (arrival.id, strength(arrival))).collect();
         held.sort_by_key(|&(id, _)| id);
         let response = PartitionedResponse::new(&delayed, self.settings.block_frames);
         Tail { response, noise_key: field.late.noise_key, held }

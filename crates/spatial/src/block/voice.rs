@@ -9,7 +9,7 @@ use super::bank::{Bank, DelayLines, LINES, Mix};
 use super::kernels::{Blend, Interpolator, STEP_FRAMES, TILE};
 use super::{Settings, latency_frames};
 use crate::sinc::HALF_WIDTH;
-use crate::{Arrival, Microphone, Pickup};
+use crate::{Arrival, Microphone, Part, Pickup};
 
 /// A delay that changes faster than this, in frames a frame, has jumped: half the speed of sound.
 const FASTEST_GLIDE: f64 = 0.5;
@@ -121,6 +121,8 @@ pub struct Voice {
     fitted: (PerBand, Mix),
     /// Whether the last block had any of it. If so, the fields below are as that block left them.
     was_heard: bool,
+    /// Of the part that is rendered.
+    share: f32,
     delays: Vec<f64>,
     /// By channel, with the gain in them, and the last tap first.
     filters: Vec<f32>,
@@ -139,6 +141,7 @@ impl Voice {
             blocks_left: 0,
             fitted: Default::default(),
             was_heard: false,
+            share: 1.0,
             delays: vec![0.0; delays.len()],
             histories: filters.clone(),
             filters,
@@ -228,7 +231,15 @@ impl Voice {
         outputs: &mut [impl AsMut<[f32]>],
     ) {
         let (frames, taps) = (bench.settings.block_frames, bench.pickup.taps());
-        let at_centre = self.now.time_s * f64::from(bench.settings.rate) + bench.latency_frames as f64;
+        let time_s = self.now.time_s + if self.id == Some(Arrival::DIRECT) { block.bend_s } else { 0.0 };
+        let at_centre = time_s * f64::from(bench.settings.rate) + bench.latency_frames as f64;
+        let share = match bench.settings.part {
+            None => 1.0,
+            Some(part) if self.id == Some(Arrival::DIRECT) => f32::from(part == Part::Direct),
+            Some(part) => part.share_of_reflection(self.now.time_s - block.onset_s),
+        };
+        let earlier_share = if self.was_heard { self.share } else { share };
+        self.share = share;
         let mut in_bench = None;
         for (channel, output) in outputs.iter_mut().enumerate() {
             let wanted = (at_centre + f64::from(bench.delays[channel])).clamp(HALF_WIDTH as f64, bench.longest_delay());
@@ -260,7 +271,17 @@ impl Voice {
             } else {
                 blend.run(bench.arch);
             }
-            add_scaled(output.as_mut(), &bench.heard, 1.0);
+            if share == earlier_share {
+                add_scaled(output.as_mut(), &bench.heard, share);
+            } else {
+                let shares = (1..).map(|frame| earlier_share + (share - earlier_share) * step * frame as f32);
+                output
+                    .as_mut()
+                    .iter_mut()
+                    .zip(&bench.heard)
+                    .zip(shares)
+                    .for_each(|((sum, sample), share)| *sum += sample * share);
+            }
         }
     }
 }
@@ -285,5 +306,9 @@ pub struct Block<'a> {
     pub presence: f32,
     /// The gain of the source's strongest arrival.
     pub loudest: f32,
+    /// The time of its first arrival.
+    pub onset_s: f64,
+    /// Added to the delay of the direct sound.
+    pub bend_s: f64,
     pub is_first: bool,
 }

@@ -36,7 +36,11 @@ impl LowBand {
 
     /// Whether the greater part of an octave is the waves'.
     pub fn has(&self, band: Band) -> bool {
-        band.centre_hz() as f32 <= self.crossover_hz
+        Self::is_below(band, self.crossover_hz)
+    }
+
+    pub fn is_below(band: Band, crossover_hz: f32) -> bool {
+        band.centre_hz() as f32 <= crossover_hz
     }
 
     /// Responses this far apart can be faded between: a third of the shortest wavelength.

@@ -33,6 +33,9 @@ pub struct Arrival {
 }
 
 impl Arrival {
+    /// The identity of the direct sound.
+    pub const DIRECT: u64 = 0;
+
     pub(crate) fn is_audible(&self) -> bool {
         self.gain.max() > 0.0
     }
@@ -68,6 +71,14 @@ impl SoundField {
     /// When the last sound comes, in seconds after the emission.
     pub fn duration_s(&self) -> f64 {
         self.arrivals.iter().map(|arrival| arrival.time_s).fold(self.late.duration_s(), f64::max)
+    }
+
+    /// When the first sound comes, in seconds after the emission. That is the direct sound, if there is one.
+    pub fn onset_s(&self) -> f64 {
+        let late =
+            self.late.energy().iter().position(|energy| energy.max() > 0.0).map(|bin| bin as f64 * LateField::BIN_S);
+        let discrete = self.arrivals.iter().map(|arrival| arrival.time_s).min_by(f64::total_cmp);
+        discrete.or(late).unwrap_or(0.0)
     }
 
     /// Takes out an arrival for the caller to play, also from the low band.

@@ -34,14 +34,25 @@ impl<'a> ArrivalRenderer<'a> {
     /// The channels are as long for every microphone.
     pub fn render(&self, pickup: &Pickup, fourier: &mut Fourier) -> Vec<Vec<f32>> {
         let ringing_s = if self.arrivals.len() > 1 { HIGH_PASS_RINGING_S } else { TRANSFORM_S };
-        let length = ((self.arrivals.last().map_or(0.0, |last| last.time_s) + ringing_s) * self.rate) as usize;
-        let mut channels = vec![vec![0.0; length]; pickup.channel_count()];
+        let mut channels = self.silence(pickup, ringing_s);
         if let Some((first, reflections)) = self.arrivals.split_first() {
             self.add(reflections, pickup, fourier, &mut channels);
             channels.iter_mut().for_each(|channel| high_pass(channel, HIGH_PASS_HZ / self.rate, FRAC_1_SQRT_2));
             self.add(&[first], pickup, fourier, &mut channels);
         }
         channels
+    }
+
+    /// With no high-pass.
+    pub fn render_plainly(&self, pickup: &Pickup, fourier: &mut Fourier) -> Vec<Vec<f32>> {
+        let mut channels = self.silence(pickup, TRANSFORM_S);
+        self.add(&self.arrivals, pickup, fourier, &mut channels);
+        channels
+    }
+
+    fn silence(&self, pickup: &Pickup, ringing_s: f64) -> Vec<Vec<f32>> {
+        let length = ((self.arrivals.last().map_or(0.0, |last| last.time_s) + ringing_s) * self.rate) as usize;
+        vec![vec![0.0; length]; pickup.channel_count()]
     }
 
     /// Arrivals that are close in time share one inverse transform. They take up its first quarter, which leaves

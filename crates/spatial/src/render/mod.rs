@@ -15,7 +15,7 @@ use self::arrivals::ArrivalRenderer;
 pub(crate) use self::colour::Colour;
 use self::tail::{Palette, Tail};
 use crate::ambisonics::{Convention, Format, decoder};
-use crate::{FilterMatrix, LowBand, Microphone, Pickup, SoundField};
+use crate::{Arrival, FilterMatrix, LowBand, Microphone, Part, Pickup, SoundField};
 
 /// The span of the transforms: enough to tell the 63 Hz octave from the next.
 const TRANSFORM_S: f64 = 0.04;
@@ -89,17 +89,39 @@ impl Renderer {
         response
     }
 
+    /// One part of a response that was rendered from a field. The direct sound comes at `onset_s`, even if someone else
+    /// plays it.
+    pub fn part_of(
+        &self,
+        part: Part,
+        whole: Audio,
+        field: &SoundField,
+        onset_s: f64,
+        world_from_listener: Quat,
+    ) -> Audio {
+        let direct = field.arrivals.iter().copied().filter(|arrival| arrival.id == Arrival::DIRECT).collect();
+        part.of(whole, &self.render_plainly(direct, world_from_listener, field.speed_of_sound), onset_s)
+    }
+
+    /// The sum of these arrivals, each as it would be if it came first.
+    pub(crate) fn render_plainly(
+        &self,
+        arrivals: Vec<Arrival>,
+        world_from_listener: Quat,
+        speed_of_sound: f32,
+    ) -> Audio {
+        let field = SoundField { arrivals, speed_of_sound, ..SoundField::default() };
+        let arrivals = ArrivalRenderer::new(&field, world_from_listener.normalize().inverse(), &self.colour, self.rate);
+        Audio::new(self.rate, arrivals.render_plainly(&self.pickup, &mut self.fourier.clone()))
+    }
+
     /// The low band is in the microphone's frame. Ambisonics keeps the rays in its higher orders.
     fn join(&self, response: &mut Audio, low: &LowBand, speed_of_sound: f32) {
         let mut rays = response.clone();
-        for &arrival in &low.played_apart {
-            let alone = self.render(
-                &SoundField { arrivals: vec![arrival], speed_of_sound, ..SoundField::default() },
-                Quat::IDENTITY,
-                0,
-            );
-            rays.resize(rays.frames().max(alone.frames()));
-            rays.channels_mut().zip(alone.channels()).for_each(|(all, alone)| add_scaled(all, alone, 1.0));
+        if !low.played_apart.is_empty() {
+            let apart = self.render_plainly(low.played_apart.clone(), Quat::IDENTITY, speed_of_sound);
+            rays.resize(rays.frames().max(apart.frames()));
+            rays.channels_mut().zip(apart.channels()).for_each(|(all, apart)| add_scaled(all, apart, 1.0));
         }
         let first_order = |convention| Format::new(1, convention).expect("both conventions have the first order");
         let make = || {
