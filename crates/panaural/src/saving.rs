@@ -7,13 +7,13 @@ use std::{fs, io};
 use panaural_depth::read_depth;
 use panaural_job::Result;
 use panaural_panorama::read_panorama;
-use panaural_room::{EditableRoom, ROOM_FILE_NAME, Room, RoomFile};
+use panaural_room::{Blueprint, EditableRoom, ROOM_FILE_NAME, Room, RoomFile};
 use panaural_signal::AudioReader;
 
 use crate::measuring::calibration::Calibration;
 use crate::output::{Draft, OutputError, is_vacant, write_text};
 use crate::pictures::{PictureError, beside};
-use crate::scanning::{DEPTH_PICTURE, OVERLAY_PICTURE, PLAN_PICTURE};
+use crate::scanning::{DEPTH_PICTURE, OVERLAY_PICTURE, PLAN_PICTURE, numbered};
 
 const MESH: &str = "room.obj";
 const REPORT: &str = "calibration.html";
@@ -42,8 +42,10 @@ pub struct RoomDestination {
     room_file: String,
     prefix: String,
     has_report: bool,
-    /// The camera's photo and depth, and a scan's pictures: where each is, and its new name.
-    camera_files: [Option<(PathBuf, String)>; 2],
+    /// That of a scan, which so stays a room that can be edited.
+    blueprint: Option<Blueprint>,
+    /// Each camera's photo and depth, and a scan's pictures: where each is, and its new name.
+    camera_files: Vec<[Option<(PathBuf, String)>; 2]>,
     pictures: Vec<(PathBuf, String)>,
     /// The same for the sounds' files, by their names in the old room file.
     sounds: BTreeMap<String, (PathBuf, String)>,
@@ -68,8 +70,8 @@ pub fn check_beside(original: &RoomFile, destination: &Path, replace: bool) -> R
     }
 }
 
-/// Writes the text as it is, if the files that it names are found from there. Otherwise the room is written as a mesh
-/// with its surfaces, beside copies of its pictures.
+/// Writes the text as it is, if the files that it names are found from there. Otherwise the room is written anew,
+/// beside copies of its pictures.
 pub fn save(room: &EditableRoom, destination: &Path, replace: bool) -> Result<()> {
     let (path, RoomFile { inputs, .. }) = (room_file_of(destination), &room.file);
     let folder = |path: &Path| path.with_file_name(".").canonicalize().ok();
@@ -92,7 +94,7 @@ fn camera_file<T, E: std::error::Error + Send + Sync + 'static>(
     read: fn(&Path) -> Result<T, E>,
 ) -> Result<Option<(PathBuf, String)>> {
     let Some(name) = name else { return Ok(None) };
-    file_to_copy(room_file, name, format!("{stem}.{}", name.extension().unwrap_or_default().to_string_lossy()), read)
+    file_to_copy(room_file, name, format!("{stem}{}", name.extension().unwrap_or_default().to_string_lossy()), read)
 }
 
 /// A room file may come from anyone and lie among private files, so one is copied only if `read` takes it for what it
@@ -138,25 +140,19 @@ impl RoomDestination {
             false => (destination.to_owned(), ROOM_FILE_NAME.to_owned(), String::new()),
         };
         let (old_file, camera) = (&original.inputs[0], original.room.camera.as_ref());
-        let camera_files = [
-            camera_file(
-                old_file,
-                camera.and_then(|camera| camera.photo.as_deref()),
-                &format!("{prefix}photo"),
-                read_panorama,
-            )?,
-            camera_file(
-                old_file,
-                camera.and_then(|camera| camera.depth.as_deref()),
-                &format!("{prefix}depth"),
-                read_depth,
-            )?,
-        ];
-        let pictures = [PLAN_PICTURE, DEPTH_PICTURE, OVERLAY_PICTURE]
-            .into_iter()
+        let mut camera_files = Vec::new();
+        for (index, camera) in original.room.cameras().enumerate() {
+            let stem = |name: &str| format!("{prefix}{}", numbered(name, index));
+            camera_files.push([
+                camera_file(old_file, camera.photo.as_deref(), &stem("photo."), read_panorama)?,
+                camera_file(old_file, camera.depth.as_deref(), &stem("depth."), read_depth)?,
+            ]);
+        }
+        let overlays = (0..camera_files.len()).map(|index| numbered(OVERLAY_PICTURE, index));
+        let pictures = ([PLAN_PICTURE, DEPTH_PICTURE].map(String::from).into_iter().chain(overlays))
             // A link of that name may lead to any file.
             .filter(|name| !old_file.with_file_name(name).is_symlink())
-            .filter_map(|name| Some((beside(old_file, Path::new(name)).ok()?, format!("{prefix}{name}"))))
+            .filter_map(|name| Some((beside(old_file, Path::new(&name)).ok()?, format!("{prefix}{name}"))))
             .filter(|(path, _)| camera.is_some() && path.is_file())
             .collect();
         let mut sounds = BTreeMap::new();
@@ -173,6 +169,10 @@ impl RoomDestination {
             room_file,
             prefix,
             has_report,
+            blueprint: original
+                .blueprint
+                .clone()
+                .filter(|_| original.room.camera.is_some() && original.inputs.len() == 1),
             camera_files,
             pictures,
             sounds,
@@ -223,7 +223,7 @@ impl RoomDestination {
     }
 
     fn copies(&self) -> impl Iterator<Item = &(PathBuf, String)> {
-        self.camera_files.iter().flatten().chain(&self.pictures).chain(self.sounds.values())
+        self.camera_files.iter().flatten().flatten().chain(&self.pictures).chain(self.sounds.values())
     }
 
     /// The room file comes last, so that it never names what is not there yet.
@@ -231,25 +231,27 @@ impl RoomDestination {
         self.copies()
             .map(|(_, name)| name.clone())
             .chain(self.has_report.then(|| self.named(REPORT)))
-            .chain([self.named(MESH), self.room_file.clone()])
+            .chain(self.blueprint.is_none().then(|| self.named(MESH)))
+            .chain([self.room_file.clone()])
     }
 
     fn write_draft(&self, room: &Room, calibration: Option<&Calibration>) -> io::Result<()> {
         let (draft, mut room) = (self.draft.path(), room.clone());
-        if let Some(camera) = &mut room.camera {
-            [camera.photo, camera.depth] =
-                self.camera_files.each_ref().map(|file| file.as_ref().map(|(_, name)| name.into()));
+        for (camera, files) in room.cameras_mut().zip(&self.camera_files) {
+            [camera.photo, camera.depth] = files.each_ref().map(|file| file.as_ref().map(|(_, name)| name.into()));
         }
         for sound in room.sounds.values_mut() {
             self.sounds.get(sound).into_iter().for_each(|(_, name)| sound.clone_from(name));
         }
-        room.save(draft).map_err(io::Error::other)?;
+        room.save_as(self.blueprint.as_ref(), draft).map_err(io::Error::other)?;
         let quoted = |name: &str| serde_json::Value::from(name).to_string();
         let saved =
             fs::read_to_string(draft.join(ROOM_FILE_NAME))?.replacen(&quoted(MESH), &quoted(&self.named(MESH)), 1);
         let note = calibration.map_or(String::new(), |calibration| calibration.note(&self.named(REPORT)) + "\n");
         fs::write(draft.join(&self.room_file), note + &saved)?;
-        fs::rename(draft.join(MESH), draft.join(self.named(MESH)))?;
+        if self.blueprint.is_none() {
+            fs::rename(draft.join(MESH), draft.join(self.named(MESH)))?;
+        }
         calibration.iter().try_for_each(|calibration| fs::write(draft.join(self.named(REPORT)), calibration.html()))?;
         self.copies().try_for_each(|(path, name)| fs::copy(path, draft.join(name)).map(drop))
     }

@@ -6,6 +6,7 @@
 mod adjustment;
 mod apertures;
 mod assemble;
+mod bay;
 mod cloud;
 pub mod completion;
 mod contents;
@@ -21,6 +22,7 @@ mod storey;
 pub mod taped;
 mod texture;
 mod tilt;
+pub mod tour;
 
 use std::ops::RangeInclusive;
 
@@ -29,7 +31,7 @@ use image::RgbImage;
 use panaural_depth::{DepthMap, StereoDepth};
 use panaural_job::{Answer, Error, Progress, Result, heeded};
 use panaural_learn::WeightsError;
-use panaural_room::{Camera, GeometryError, Room};
+use panaural_room::{Blueprint, Room, RoomError, Section, Thing};
 
 pub use crate::apertures::Aperture;
 pub use crate::contents::Solid;
@@ -38,8 +40,9 @@ pub use crate::materials::Materials;
 pub use crate::pictures::{contact_sheet_svg, floor_plan_svg, materials_svg, model_on_photo};
 
 use crate::completion::{Completed, Completion};
-use crate::materials::{Evidence, Recogniser, Recognition};
-use crate::monocular::{CAMERA_HEIGHTS_M, Monocular};
+use crate::materials::{Evidence, Recogniser, Recognition, Viewpoints};
+use crate::monocular::{CAMERA_HEIGHTS_M, Monocular, ScaleCosts};
+use crate::shell::Shell;
 
 /// Outside these heights, the likeliest cause is a wrong scale.
 pub const ROOM_HEIGHTS_M: RangeInclusive<f32> = 1.5..=40.0;
@@ -58,6 +61,8 @@ pub struct Capture<'a> {
     pub stated_up: Option<Vec3>,
     /// What the built-in recogniser saw in the photo, if the depth was made from that.
     pub evidence: Option<&'a Evidence>,
+    /// Likewise, how well other scales would fit the photo.
+    pub scale_costs: Option<&'a ScaleCosts>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -71,6 +76,7 @@ pub struct ScanOptions {
 /// A room, and the parts from which it was built, all in the room's frame.
 pub struct Scan {
     pub room: Room,
+    pub blueprint: Blueprint,
     pub model: Model,
     /// The factor by which the depth was scaled to give the taped height.
     pub scale: f32,
@@ -83,7 +89,11 @@ pub struct Scan {
 #[derive(Clone, Debug)]
 pub struct Model {
     pub layout: Layout,
+    /// Under a roof, the mean.
     pub height_m: f32,
+    /// The ceiling, if it is not level.
+    pub roof: Option<Section>,
+    pub bay: Option<Thing>,
     pub apertures: Vec<Aperture>,
     pub solids: Vec<Solid>,
     /// The voxels to which the solids were fitted, if the network was used.
@@ -148,11 +158,26 @@ pub enum ScanError {
     NoRoomInPhotos,
     #[error(transparent)]
     Head(WeightsError),
-    #[error(transparent)]
-    Geometry(#[from] GeometryError),
+    #[error("what the photos show makes no room; scan them one by one to see which is at fault")]
+    NoRoom(#[source] Box<RoomError>),
 }
 
 panaural_job::fault!(ScanError { Self::Head(inner) => inner.fault_kind(), Self::Model(cause) | Self::ModelForOnePhoto(cause) => cause.kind() });
+
+impl ScanError {
+    /// Whether it is what the photo shows that makes no room, so that a photo from elsewhere may do.
+    pub fn is_of_the_place(&self) -> bool {
+        matches!(
+            self,
+            Self::TooLittleDepth
+                | Self::Noise
+                | Self::NoPlane(_)
+                | Self::NoWalls
+                | Self::NoRoomInPhoto
+                | Self::WallsDoNotFit(_)
+        )
+    }
+}
 
 impl<'a> Capture<'a> {
     /// `photo` is the first of the pair.
@@ -164,11 +189,31 @@ impl<'a> Capture<'a> {
 
     pub fn of_monocular(monocular: &'a Monocular, photo: &'a RgbImage) -> Self {
         let (level_from_camera, evidence) = (Some(monocular.level_from_camera), Some(&monocular.evidence));
-        Self { level_from_camera, evidence, ..Self::of_depth(&monocular.depth, Some(photo)) }
+        Self {
+            level_from_camera,
+            evidence,
+            scale_costs: Some(&monocular.scale_costs),
+            ..Self::of_depth(&monocular.depth, Some(photo))
+        }
     }
 
     pub fn of_depth(depth: &'a DepthMap, photo: Option<&'a RgbImage>) -> Self {
-        Self { depth, confidence: None, photo, level_from_camera: None, stated_up: None, evidence: None }
+        Self {
+            depth,
+            confidence: None,
+            photo,
+            level_from_camera: None,
+            stated_up: None,
+            evidence: None,
+            scale_costs: None,
+        }
+    }
+}
+
+impl Model {
+    pub(crate) fn bare(layout: Layout, height_m: f32) -> Self {
+        let (apertures, solids, points) = Default::default();
+        Self { layout, height_m, roof: None, bay: None, apertures, solids, completed: None, points }
     }
 }
 
@@ -181,7 +226,16 @@ impl ScanOptions {
 }
 
 pub fn scan(capture: Capture, options: &ScanOptions, progress: Progress<impl Answer>) -> Result<Scan> {
-    let progress = &heeded(progress);
+    let (model, shell, evidence) = survey(capture, options, &heeded(progress))?;
+    let camera = shell.camera();
+    let viewpoints = Viewpoints(evidence.iter().map(|evidence| (camera.position, evidence)).collect());
+    let (mut room, blueprint) = assemble::assemble(std::slice::from_ref(&model), &[], &viewpoints, &options.materials)?;
+    room.camera = Some(camera);
+    Ok(Scan { room, blueprint, model, scale: shell.scale, agreement: shell.agreement, evidence })
+}
+
+/// What shows from one position.
+fn survey(capture: Capture, options: &ScanOptions, progress: Progress) -> Result<(Model, Shell, Option<Evidence>)> {
     options.check()?;
     progress("finding the floor and ceiling", 0.0)?;
     let levelled = shell::find_floor_and_ceiling(capture, options)?;
@@ -225,10 +279,6 @@ pub fn scan(capture: Capture, options: &ScanOptions, progress: Progress<impl Ans
     let apertures = mirrors::with_mirrors(apertures, &mirrors, &shell);
     let solids = contents::plausible(solids, evidence.as_ref(), &sight, &layout);
 
-    let (height_m, points) = (sight.storey.height(), sight.points_in_plan());
-    let model = Model { layout, height_m, apertures, solids, completed, points };
-    let (position, world_from_camera) = (Vec3::Z * sight.storey.below, sight.cloud.cloud_from_camera);
-    let camera = Camera { position, world_from_camera, photo: None, depth: None };
-    let room = assemble::assemble(&model, camera, evidence.as_ref(), &options.materials)?;
-    Ok(Scan { room, model, scale: shell.scale, agreement: shell.agreement, evidence })
+    let (roof, bay, points) = (shell.roof.clone(), shell.bay.clone(), sight.points_in_plan());
+    Ok((Model { layout, height_m: shell.height_m, roof, bay, apertures, solids, completed, points }, shell, evidence))
 }

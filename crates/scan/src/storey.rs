@@ -97,15 +97,17 @@ pub(crate) fn find_level(cloud: &Cloud, by_lines: Option<Vec3>) -> Result<Quat, 
     Ok(Quat::from_rotation_arc(up, Vec3::Z))
 }
 
-/// The cloud must be level.
-pub(crate) fn find_storey(cloud: &Cloud) -> Result<Storey, ScanError> {
+/// Roughly how far the floor lies below the camera. The cloud must be level.
+pub(crate) fn find_floor(cloud: &Cloud) -> Result<f32, ScanError> {
     let samples = steep_samples(cloud, 60_000);
-    let unit = typical_distance(&samples)?;
-    let checked = |level: Option<f32>, side: Vec3, name| {
-        level.filter(|&level| is_wide(&samples, side, level)).ok_or(ScanError::NoPlane(name))
-    };
-    let below = checked(farthest_level(&samples, -Vec3::Z, unit), -Vec3::Z, "floor")?;
-    let above = checked(ceiling_level(&samples, below), Vec3::Z, "ceiling")?;
+    let below = farthest_level(&samples, -Vec3::Z, typical_distance(&samples)?);
+    below.filter(|&level| is_wide(&samples, -Vec3::Z, level)).ok_or(ScanError::NoPlane("floor"))
+}
+
+pub(crate) fn find_storey(cloud: &Cloud, below: f32) -> Result<Storey, ScanError> {
+    let samples = steep_samples(cloud, 60_000);
+    let above = ceiling_level(&samples, below).filter(|&level| is_wide(&samples, Vec3::Z, level));
+    let above = above.ok_or(ScanError::NoPlane("ceiling"))?;
     Ok(Storey { below, above, noise: 0.0, bias: 0.0 }.fitted(&samples).fitted(&samples))
 }
 
@@ -247,7 +249,7 @@ fn refine_level(samples: &[Sample], side: Vec3, mut level: f32, noise: f32) -> f
 
 /// Refines the plane of the points `p` with `plane · p = 1`, by robust least squares on inverse distance. Also returns
 /// the weight of the points on it.
-fn fit_plane(samples: &[Sample], mut plane: Vec3) -> (Vec3, f32) {
+pub(crate) fn fit_plane(samples: &[Sample], mut plane: Vec3) -> (Vec3, f32) {
     let mut total = 0.0;
     for _ in 0..8 {
         let (mut normal_matrix, mut moments) = (DMat3::ZERO, DVec3::ZERO);

@@ -74,12 +74,27 @@ fn a_round_room_becomes_a_polygon_of_its_size() {
 }
 
 #[test]
-fn a_pitched_ceiling_becomes_a_flat_one_of_about_the_same_volume() {
+fn a_pitched_ceiling_keeps_its_ridge_and_its_volume() {
     let mut mesh = Mesh::default();
     let surface = mesh.surface("all");
     let gable = [vec2(0.0, 0.0), vec2(5.0, 0.0), vec2(5.0, 2.4), vec2(2.5, 4.0), vec2(0.0, 2.4)];
     mesh.add_prism(surface, &gable, 0.0, 8.0);
     mesh.vertices.iter_mut().for_each(|vertex| *vertex = vec3(vertex.z, vertex.x, vertex.y));
-    let volume = survey_of_scan(&mesh, vec3(3.5, 2.2, 1.6)).volume_m3;
-    assert!((volume / (8.0 * 5.0 * 3.2) - 1.0).abs() < 0.1, "{volume}");
+    let Survey { volume_m3, size_m, .. } = survey_of_scan(&mesh, vec3(3.5, 2.2, 1.6));
+    assert!(
+        (volume_m3 / (8.0 * 5.0 * 3.2) - 1.0).abs() < 0.03 && (size_m.z - 4.0).abs() < 0.1,
+        "{volume_m3}, {size_m}"
+    );
+}
+
+#[test]
+fn a_low_ceiling_keeps_its_higher_bay() {
+    let text =
+        "surfaces.'*' = 0.2\n[geometry]\nshoebox = [9, 7, 2.6]\n[[bays]]\ncentre = [4.5, 3.5, 2.6]\nsize = [4, 3, 1.2]";
+    let room = panaural_room::RoomFile::parse(text, "bay.toml".as_ref()).unwrap().room;
+    let Survey { volume_m3, size_m, .. } = survey_of_scan(&room.mesh, vec3(4.0, 3.2, 1.5));
+    assert!(
+        (volume_m3 / (63.0 * 2.6 + 12.0 * 1.2) - 1.0).abs() < 0.03 && (size_m.z - 3.8).abs() < 0.1,
+        "{volume_m3}, {size_m}"
+    );
 }

@@ -9,7 +9,7 @@ use crate::chance::Chance;
 use crate::set::Set;
 use crate::texture::{Look, Pattern};
 
-const DOOR_M: Vec2 = vec2(0.9, 2.05);
+pub(crate) const DOOR_M: Vec2 = vec2(0.9, 2.05);
 const CORRIDOR_WIDTH_M: f32 = 1.8;
 
 pub(crate) struct Plan {
@@ -107,7 +107,7 @@ pub(crate) fn build_shell(plan: &Plan, brief: &Brief, set: &mut Set, rng: &mut R
     reserved
 }
 
-fn floor_surface(set: &mut Set, rng: &mut Rng) -> u32 {
+pub(crate) fn floor_surface(set: &mut Set, rng: &mut Rng) -> u32 {
     let (material, look) = match rng.u8(..3) {
         0 => ("carpet", Look::paint(rng, 0.22, 0.3).with(Pattern::Mottled { size_m: 0.15, contrast: 0.2 })),
         1 => {
@@ -122,7 +122,7 @@ fn floor_surface(set: &mut Set, rng: &mut Rng) -> u32 {
     set.surface(Class::Floor, material, look)
 }
 
-fn ceiling_surface(set: &mut Set, rng: &mut Rng) -> u32 {
+pub(crate) fn ceiling_surface(set: &mut Set, rng: &mut Rng) -> u32 {
     let white = Look::paint(rng, 0.75, 0.03);
     let grid = Pattern::Tiles { cell_m: Vec2::splat(0.6), stagger: 0.0, variation: 0.02 };
     let (material, look) =
@@ -130,7 +130,7 @@ fn ceiling_surface(set: &mut Set, rng: &mut Rng) -> u32 {
     set.surface(Class::Ceiling, material, look)
 }
 
-fn wall_surface(brief: &Brief, paint: Look, set: &mut Set, rng: &mut Rng) -> u32 {
+pub(crate) fn wall_surface(brief: &Brief, paint: Look, set: &mut Set, rng: &mut Rng) -> u32 {
     let bricks = Pattern::Tiles { cell_m: vec2(0.24, 0.08), stagger: 0.5, variation: 0.2 };
     let (material, look) = match (rng.happens(brief.plain_walls), rng.u8(..4)) {
         (true, 0) => ("plaster", Look::paint(rng, 0.45, 0.4)),
@@ -157,7 +157,7 @@ fn build_corridor(door: &Reserved, height: f32, [floor, ceiling]: [u32; 2], set:
     }
 }
 
-fn build_window(wall: Edge, height: f32, set: &mut Set, rng: &mut Rng) -> Reserved {
+pub(crate) fn build_window(wall: Edge, height: f32, set: &mut Set, rng: &mut Rng) -> Reserved {
     let width = rng.between(1.0, (0.6 * wall.length()).min(4.0));
     let from = rng.between(0.3, wall.length() - width - 0.3);
     let (sill, head) = (rng.between(0.8, 1.0), height - rng.between(0.25, 0.15 * height));

@@ -89,6 +89,27 @@ pub struct Pair {
 }
 
 impl Stage {
+    /// One flawless panorama that faces +x.
+    pub fn photo_from(&self, position: Vec3, width: u32) -> RgbImage {
+        develop(
+            self.render(position, Quat::IDENTITY, width).light,
+            Vec3::ONE,
+            &Flaws::default(),
+            &mut Rng::with_seed(0),
+        )
+    }
+
+    /// One panorama with a camera's flaws, and how that camera was turned.
+    pub fn single_photo(&self, position: Vec3, shot: &Shot) -> (RgbImage, Quat) {
+        let (rng, flaws) = (&mut Rng::with_seed(shot.seed), &shot.flaws);
+        let world_from_camera = tilt(flaws.tilt_deg, rng) * Quat::from_rotation_z(rng.between(0.0, TAU));
+        let mut set = self.set.clone();
+        add_tripod(position, &mut set, rng);
+        let view = stitched(&Renderer::new(self, &set), position, world_from_camera, shot, rng);
+        let gain = rng.between(-flaws.exposure_stops, flaws.exposure_stops).exp2();
+        (develop(view.light, Vec3::splat(gain), flaws, rng), world_from_camera)
+    }
+
     /// Takes the top photo at [`Stage::camera`], and the bottom one below it.
     pub fn photograph(&self, shot: &Shot) -> Pair {
         let rng = &mut Rng::with_seed(shot.seed);

@@ -13,6 +13,7 @@
 
 mod architecture;
 mod brief;
+mod building;
 #[cfg(feature = "photos")]
 mod capture;
 mod catalogue;
@@ -43,6 +44,7 @@ mod wide;
 
 pub use self::piece::Piece;
 pub use brief::{Brief, Shape, Size};
+pub use building::{Building, Floor};
 #[cfg(feature = "photos")]
 pub use capture::{Flaws, Pair, Shot};
 pub use catalogue::{Catalogue, CatalogueError, DEBIAN_FURNITURE, Share};

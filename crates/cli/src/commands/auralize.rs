@@ -39,7 +39,7 @@ pub struct Args {
     paths: Option<PathBuf>,
     /// A measured impulse response, in place of the room. Its rate is kept, and its channels unless it is ambisonic
     #[arg(long, value_name = "FILE", conflicts_with_all = [
-        "paths", "stereo", "source", "listener", "directivity", "source_yaw", "seed", "rays", "image_order", "waves",
+        "paths", "stereo", "source", "listener", "directivity", "source_yaw", "seed", "rays", "image_order", "waves", "part",
     ])]
     response: Option<PathBuf>,
     /// What the response's channels are: ambisonics, or separate microphones [default: what the file says, or else told

@@ -2,8 +2,10 @@ use std::fmt::{self, Write};
 use std::path::PathBuf;
 
 use glam::Vec3;
+use panaural::output::write_text;
 use panaural::report::RoomReport;
 use panaural::room::RoomFile;
+use panaural::scanning::plan_svg;
 use panaural::signal::PerBand;
 
 use super::bands::{times, write_row, write_shares};
@@ -15,13 +17,20 @@ use crate::terminal::Terminal;
 pub struct Args {
     /// A room's folder, its TOML file, or an OBJ, glTF, PLY or STL mesh
     room: PathBuf,
+    /// Draw the floor plan, with the names of its walls and furniture
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
+    args.plot.iter().try_for_each(|path| crate::outputs::check_ending(path, "svg", [&args.room]))?;
     terminal.progress("opening the room", 0.0)?;
     let file = RoomFile::open(&args.room)?;
     terminal.progress("tracing rays", 0.3)?;
     let mut report = RoomReport::of(&file.room)?;
+    if let Some(path) = &args.plot {
+        write_text(path, &plan_svg(&file, &report, &[])?)?;
+    }
     report.warnings.splice(0..0, file.warnings);
     report.warnings.iter().for_each(|warning| terminal.warn(warning));
     terminal.result(&report, || render(&report))

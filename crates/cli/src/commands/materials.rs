@@ -1,6 +1,6 @@
 use std::fmt::{self, Write};
 
-use panaural::room::material::BUILT_IN;
+use panaural::room::material::{BUILT_IN, Construction};
 use panaural::room::{Class, Material};
 use panaural::signal::{Band, PerBand};
 use serde::Serialize;
@@ -19,6 +19,9 @@ pub struct Args {
     /// Show scattering in place of absorption
     #[arg(long)]
     scattering: bool,
+    /// Show the sound reduction of the walls, doors and windows
+    #[arg(long, conflicts_with = "scattering")]
+    reduction: bool,
 }
 
 #[derive(Serialize)]
@@ -36,6 +39,9 @@ struct Entry {
     source: &'static str,
     absorption: PerBand,
     scattering: PerBand,
+    reduction_db: Option<PerBand>,
+    /// What the reduction is that of.
+    construction: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -50,13 +56,15 @@ pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
     let is_wanted = |text: &str| text.to_lowercase().replace('_', " ").contains(&word.replace('_', " "));
     let materials =
         BUILT_IN.iter().filter(|entry| is_wanted(entry.name) || is_wanted(entry.description)).map(|entry| {
-            let Material { absorption, scattering, .. } = entry.material();
+            let Material { absorption, scattering, reduction_db, .. } = entry.material();
             Entry {
                 name: entry.name,
                 description: entry.description,
                 source: entry.source.citation(),
                 absorption,
                 scattering,
+                reduction_db,
+                construction: Construction::behind(entry.name).map(|construction| construction.description),
             }
         });
     let classes = Class::ALL.into_iter().filter(|class| is_wanted(class.name())).map(|class| ClassEntry {
@@ -72,12 +80,32 @@ pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
     if listing.materials.is_empty() && listing.classes.is_empty() {
         Material::built_in(&word)?;
     }
-    terminal.result(&listing, || fmt::from_fn(|out| write_listing(out, &listing, args.scattering)).to_string())
+    let write = |out: &mut fmt::Formatter| {
+        if args.reduction { write_reductions(out, &listing) } else { write_listing(out, &listing, args.scattering) }
+    };
+    terminal.result(&listing, || fmt::from_fn(write).to_string())
+}
+
+fn write_heading(out: &mut impl Write, title: &str) -> fmt::Result {
+    writeln!(out, "{title:<24}{}", SHOWN_BANDS.map(|band| format!("{:>5}", band.nominal_hz())).concat())
+}
+
+fn write_reductions(out: &mut impl Write, listing: &Listing) -> fmt::Result {
+    write_heading(out, "reduction in dB at Hz")?;
+    for entry in &listing.materials {
+        let Some((reduction_db, construction)) = entry.reduction_db.zip(entry.construction) else { continue };
+        writeln!(
+            out,
+            "{:<24}{}  {construction}",
+            entry.name,
+            SHOWN_BANDS.map(|band| format!("{:>5.0}", reduction_db[band])).concat()
+        )?;
+    }
+    writeln!(out, "\nFrom {}. Other materials let no sound through.", Construction::SOURCE)
 }
 
 fn write_listing(out: &mut impl Write, listing: &Listing, shows_scattering: bool) -> fmt::Result {
-    let title = if shows_scattering { "scattering at Hz" } else { "absorption at Hz" };
-    writeln!(out, "{title:<24}{}", SHOWN_BANDS.map(|band| format!("{:>5}", band.nominal_hz())).concat())?;
+    write_heading(out, if shows_scattering { "scattering at Hz" } else { "absorption at Hz" })?;
     let mut sources = Vec::new();
     for entry in &listing.materials {
         let values = if shows_scattering { entry.scattering } else { entry.absorption };

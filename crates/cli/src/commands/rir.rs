@@ -10,7 +10,7 @@ use panaural::output::{Draft, write_text};
 use panaural::response::{Request, ResponseReport, Stereo, respond_in};
 use panaural::room::RoomFile;
 use panaural::signal::{PerBand, SampleFormat};
-use panaural::spatial::turned;
+use panaural::spatial::{Part, turned};
 use serde::Serialize;
 
 use super::bands::{times, write_row};
@@ -90,6 +90,9 @@ pub struct Options {
     /// Solve the wave equation up to this frequency, for the modes of a small room; `auto` takes it from the room
     #[arg(long, value_name = "HZ")]
     pub waves: Option<Waves>,
+    /// Give one part alone: the direct sound, the early reflections within 50 ms of it, or the late rest
+    #[arg(long, value_name = "direct|early|late")]
+    pub part: Option<Part>,
 }
 
 #[derive(Serialize)]
@@ -120,6 +123,7 @@ impl Options {
             world_from_listener: self.world_from_listener(),
             microphone: self.microphone.microphone(default_microphone)?,
             rate: self.rate.unwrap_or(Request::default().rate),
+            part: self.part,
             settings: Settings {
                 image_order: self.image_order.into(),
                 rays: self.rays,
@@ -201,6 +205,7 @@ fn write_report(out: &mut impl Write, report: &ResponseReport) -> fmt::Result {
         row("asked T30 s", times(asked, "-"))?;
     }
     row("simulated T30 s", times(report.t30_s, "-"))?;
+    row("  standard error", times(report.t30_error_s, "-"))?;
     row("Sabine s", times(report.sabine_s, "∞"))?;
     row("Eyring s", times(report.eyring_s, "∞"))?;
     match (report.waves_hz, report.schroeder_hz.filter(|&hz| hz > 0.0)) {

@@ -2,16 +2,17 @@ use std::path::{Path, PathBuf};
 
 use panaural::choices;
 use panaural::scan::ScanOptions;
-use panaural::scanning::{DEPTH_PICTURE, Input, MATERIALS_PICTURE, OVERLAY_PICTURE, PLAN_PICTURE, scan_to_folder};
+use panaural::scanning::{
+    DEPTH_PICTURE, Input, MATERIALS_PICTURE, OVERLAY_PICTURE, PLAN_PICTURE, numbered, scan_to_folder,
+};
 
 use super::info;
 use crate::point::parse_point;
 use crate::terminal::Terminal;
 
-const TOO_MANY_PHOTOS: &str =
-    "too many photos: a pair is two, and --camera-height and --depth take one; ordinary photos need --size L,W,H\n";
+const TOO_MANY_PHOTOS: &str = "too many photos: --depth takes one\n";
 
-/// Turn two 360° photos, or one, or a depth panorama, or ordinary photos and a taped size, into a room
+/// Turn 360° photos, in pairs or single, or a depth panorama, or ordinary photos and a taped size, into a room
 #[derive(clap::Args)]
 #[command(
     group = clap::ArgGroup::new("scale").args(["baseline", "height", "camera_height", "depth", "size"]).required(true).multiple(true),
@@ -19,12 +20,13 @@ const TOO_MANY_PHOTOS: &str =
   panaural scan top.jpg bottom.jpg --baseline 0.2 -o office.room
   panaural scan top.jpg bottom.jpg --height 2.65 -o office.room
   panaural scan photo.jpg --camera-height 1.6 -o office.room
+  panaural scan tour/*.jpg --camera-height 1.6 -o flat.room
   panaural scan photo.jpg --depth depth.npy -o office.room
   panaural scan IMG_*.jpg --size 8.2,5.1,3 -o class.room"
 )]
 pub struct Args {
-    /// The upper and the lower panorama, or one picture that holds both. With --camera-height or --depth, one
-    /// panorama; with --size, ordinary photos in any order
+    /// The upper and the lower panorama of each position, or one picture that holds both. With --camera-height, one
+    /// panorama from each position; with --depth, its panorama; with --size, ordinary photos in any order
     #[arg(value_name = "PHOTO", required_unless_present = "depth")]
     photos: Vec<PathBuf>,
     /// The taped length, width and height in metres, for a box that is furnished from ordinary photos
@@ -37,7 +39,7 @@ pub struct Args {
     /// The taped height from floor to ceiling, in metres, which then sets the scale
     #[arg(long, value_name = "M", allow_negative_numbers = true)]
     height: Option<f32>,
-    /// The height of the lens above the floor, in metres, for a rougher room from one photo
+    /// The height of the lens above the floor, in metres, for a room from single photos
     #[arg(long, value_name = "M", conflicts_with_all = ["baseline", "depth"], allow_negative_numbers = true)]
     camera_height: Option<f32>,
     /// A depth panorama to use in place of a pair: .npy or .exr in metres, or 16-bit .png in millimetres
@@ -63,14 +65,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
-    let input = match (args.size, args.depth, args.camera_height, &args.photos[..]) {
+    let input = match (args.size, args.depth, &args.photos[..]) {
         (Some(size_m), ..) => Input::Snapshots { photos: args.photos, size_m },
-        (_, Some(depth), _, [] | [_]) => Input::Depth { depth, photo: args.photos.first().cloned() },
-        (_, None, Some(camera_height_m), [photo]) => {
-            Input::Single { photo: photo.clone(), camera_height_m, model: args.pretrained.clone() }
-        }
-        (_, None, None, [top] | [top, _]) => {
-            Input::Pair { top: top.clone(), bottom: args.photos.get(1).cloned(), baseline_m: args.baseline }
+        (_, Some(depth), [] | [_]) => Input::Depth { depth, photo: args.photos.first().cloned() },
+        (_, None, photos) => {
+            Input::of_panoramas(photos, args.baseline, args.camera_height, args.pretrained.as_deref())?
         }
         _ => clap::Error::raw(clap::error::ErrorKind::TooManyValues, TOO_MANY_PHOTOS).exit(),
     };
@@ -90,8 +89,9 @@ fn parse_size(text: &str) -> Result<[f32; 3], &'static str> {
 
 /// Tells which pictures of a room's folder to look at.
 pub fn pictures(room: &Path) -> String {
-    let paths = [PLAN_PICTURE, OVERLAY_PICTURE, MATERIALS_PICTURE, DEPTH_PICTURE].map(|name| room.join(name));
-    let lines: Vec<String> =
-        paths.iter().filter(|path| path.exists()).map(|path| format!("  {}\n", path.display())).collect();
+    let overlays = (0..).map(|index| room.join(numbered(OVERLAY_PICTURE, index))).take_while(|path| path.exists());
+    let [plan, others @ ..] = [PLAN_PICTURE, MATERIALS_PICTURE, DEPTH_PICTURE].map(|name| room.join(name));
+    let paths = [plan].into_iter().chain(overlays).chain(others);
+    let lines: Vec<String> = paths.filter(|path| path.exists()).map(|path| format!("  {}\n", path.display())).collect();
     format!("To see whether the scan worked, look at:\n{}", lines.concat())
 }

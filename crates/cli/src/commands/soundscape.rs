@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use anyhow::ensure;
 use panaural::soundscape::folder::{self, Options, Outcome, Shard, Summary};
 use panaural::soundscape::{Dataset, Recipe, Scene};
+use panaural::spatial::Part;
 use serde::Serialize;
 
 use crate::terminal::Terminal;
@@ -36,6 +37,9 @@ pub struct Args {
     /// Also draw each of the scenes, as SVG
     #[arg(long)]
     pictures: bool,
+    /// Give one part of each scene and stem alone, at its level in the whole; the background counts as late
+    #[arg(long, value_name = "direct|early|late")]
+    part: Option<Part>,
     /// How many scenes to render at once [default: one on each core]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -56,10 +60,11 @@ pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
     };
     let outcome = if args.recipe.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
         ensure!(args.shard.is_none() && args.scene.is_empty(), "a record is one scene; leave out --shard and --scene");
-        folder::regenerate(Scene::read(&args.recipe)?, &args.output, args.pictures)?
+        let scene = Scene::read(&args.recipe)?;
+        folder::regenerate(Scene { part: args.part.or(scene.part), ..scene }, &args.output, args.pictures)?
     } else {
         let progress = |stage: &str, done| terminal.progress(stage, done);
-        let mut dataset = Dataset::open(Recipe::read(&args.recipe)?, &progress)?;
+        let mut dataset = Dataset::open(Recipe::read(&args.recipe)?.with_part(args.part), &progress)?;
         dataset.take_warnings().into_iter().for_each(warn);
         let (shard, jobs) = (args.shard.unwrap_or_default(), args.jobs.map(NonZeroUsize::get));
         let options = Options { shard, scenes: args.scene, pictures: args.pictures, jobs, skips_summary: false };

@@ -22,5 +22,6 @@ mod stereo;
 mod support;
 mod synth;
 mod terminal;
+mod tour;
 mod video;
 mod waves;

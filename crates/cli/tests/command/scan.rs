@@ -127,8 +127,7 @@ fn bad_input_names_its_cause_and_leaves_nothing() {
         assert!(message.contains(cause), "{arguments}: {message}");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), files, "{arguments}");
     }
-    for wrong_usage in ["top.png bottom.png", "top.png bottom.png flat.png --baseline 0.2", "flat.png --size 6,5,4,2,8"]
-    {
+    for wrong_usage in ["top.png bottom.png", "flat.png --size 6,5,4,2,8"] {
         assert_eq!(panaural(folder.path(), &format!("scan {wrong_usage} -o a.room")).status.code(), Some(2));
     }
 }

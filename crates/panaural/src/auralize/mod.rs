@@ -13,7 +13,7 @@ pub use panaural_spatial::response_layout::{Doubt, ResponseLayout, read_response
 #[cfg(feature = "generative")]
 pub use self::learned::through_model;
 pub use self::measured::{Measured, MeasuredError, through_response};
-pub use self::moving::on_paths;
+pub use self::moving::{on_paths, sounds_on_paths};
 pub(crate) use self::recorder::Recorder;
 pub use self::recorder::{Level, Output, Report};
 pub use self::standing::in_room;

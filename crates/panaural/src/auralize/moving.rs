@@ -2,7 +2,7 @@
 
 use panaural_acoustics::motion::{self, Cast};
 use panaural_job::{Answer, Result, heeded};
-use panaural_signal::Downmix;
+use panaural_signal::{Downmix, Sound};
 use panaural_spatial::Microphone;
 
 use super::recorder::Recorder;
@@ -21,10 +21,29 @@ pub fn on_paths(
     output: &Output,
     progress: Progress<impl Answer>,
 ) -> Result<Report> {
+    sounds_on_paths(
+        room,
+        cast,
+        cast.sources.iter().map(|source| Sound::from(&source.dry)).collect(),
+        request,
+        output,
+        progress,
+    )
+}
+
+/// As [`on_paths`], with a sound for each source in place of the file that it names.
+pub fn sounds_on_paths(
+    room: &Room,
+    cast: &Cast,
+    sounds: Vec<Sound>,
+    request: &Request,
+    output: &Output,
+    progress: Progress<impl Answer>,
+) -> Result<Report> {
     let progress = &heeded(progress);
     request.refuse_stereo()?;
     progress("reading the recordings", 0.0)?;
-    let recordings = cast.sources.iter().map(|source| Downmix::of(&source.dry)).collect::<Result<Vec<_>, _>>()?;
+    let recordings = sounds.into_iter().map(Downmix::of).collect::<Result<Vec<_>, _>>()?;
     progress("preparing the room", 0.0)?;
     let engine = request.engine(room)?;
     let cast = cast.placed(request, engine.air())?;

@@ -35,8 +35,8 @@ pub(super) fn doubts(scan: &Scan, input: &Input, seen: &Seen) -> Vec<String> {
     }
     if scan.agreement < DOUBTFUL_AGREEMENT {
         doubts.push(format!(
-            "only {:.0} % of the depth lies on the floor, ceiling and walls that were found, as with stairs, a sloping \
-             ceiling or bare walls; check {PLAN_PICTURE}",
+            "only {:.0} % of the depth lies on the floor, ceiling and walls that were found, as with stairs or \
+             bare walls; check {PLAN_PICTURE}",
             100.0 * scan.agreement
         ));
     }

@@ -4,14 +4,17 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use glam::Vec2;
 use image::RgbImage;
 use image::codecs::jpeg::JpegEncoder;
-use panaural_depth::{depth_picture, write_depth};
+use panaural_depth::{DepthMap, depth_picture, write_depth};
 use panaural_job::Result;
 use panaural_panorama::resize;
-use panaural_room::{ROOM_FILE_NAME, Room};
+use panaural_room::{Blueprint, EditError, ROOM_FILE_NAME, Room, RoomFile};
+use panaural_scan::materials::Evidence;
 use panaural_scan::taped::Recognised;
-use panaural_scan::{Capture, Model, Scan, contact_sheet_svg, floor_plan_svg, materials_svg, model_on_photo};
+use panaural_scan::tour::MOST_POSITIONS;
+use panaural_scan::{contact_sheet_svg, floor_plan_svg, materials_svg, model_on_photo};
 
 use crate::output::{Draft, OutputError, is_vacant};
 use crate::pictures::{JPEG_QUALITY, WIDEST_PHOTO};
@@ -23,11 +26,8 @@ pub const OVERLAY_PICTURE: &str = "model_on_photo.jpg";
 pub const MATERIALS_PICTURE: &str = "materials.svg";
 const PHOTO: &str = "photo.jpg";
 const DEPTH: &str = "depth.npy";
-/// The room file comes last, so that it never names what is not there yet.
-const FILES: [&str; 8] =
-    [PLAN_PICTURE, DEPTH_PICTURE, OVERLAY_PICTURE, MATERIALS_PICTURE, PHOTO, DEPTH, "room.obj", ROOM_FILE_NAME];
-
-/// The most that a headset's texture holds everywhere.
+const FILES: [&str; 7] =
+    [PLAN_PICTURE, DEPTH_PICTURE, OVERLAY_PICTURE, MATERIALS_PICTURE, PHOTO, DEPTH, ROOM_FILE_NAME];
 
 #[derive(Debug, thiserror::Error)]
 pub enum FolderError {
@@ -47,11 +47,28 @@ pub(super) struct RoomFolder {
     replace: bool,
 }
 
-/// Makes the room's camera point at the files that [`RoomFolder::write`] stores.
-pub(super) fn name_pictures(room: &mut Room, has_photo: bool) {
-    if let Some(camera) = &mut room.camera {
-        (camera.photo, camera.depth) = (has_photo.then(|| PHOTO.into()), Some(DEPTH.into()));
-    }
+/// The name of a position's file, by its index: `photo.jpg`, `photo_2.jpg` and so on.
+pub fn numbered(name: &str, index: usize) -> String {
+    if index == 0 { name.to_owned() } else { name.replacen('.', &format!("_{}.", index + 1), 1) }
+}
+
+/// The room file comes last, so that it never names what is not there yet.
+fn all_files() -> impl Iterator<Item = String> {
+    let further =
+        (1..MOST_POSITIONS).flat_map(|index| [PHOTO, DEPTH, OVERLAY_PICTURE].map(|name| numbered(name, index)));
+    further.chain(FILES.map(String::from))
+}
+
+pub(super) fn photo_to_keep(photo: &RgbImage) -> RgbImage {
+    let width = photo.width().min(WIDEST_PHOTO);
+    resize(photo, width, width / 2)
+}
+
+/// The floor plan of a room as it is now, with any measured points.
+pub fn plan_svg(file: &RoomFile, report: &RoomReport, points: &[Vec2]) -> Result<String> {
+    let blueprint =
+        file.blueprint.as_ref().filter(|blueprint| !blueprint.spaces.is_empty()).ok_or(EditError::NoPlan)?;
+    Ok(floor_plan_svg(blueprint, &file.room, &[("source", report.source), ("listener", report.listener)], points))
 }
 
 impl RoomFolder {
@@ -59,7 +76,7 @@ impl RoomFolder {
     pub fn claim(destination: &Path, replace: bool, inputs: &[&Path]) -> Result<Self> {
         is_replacing(destination, replace)?;
         let replaced: Vec<PathBuf> =
-            FILES.iter().filter_map(|name| destination.join(name).canonicalize().ok()).collect();
+            all_files().filter_map(|name| destination.join(name).canonicalize().ok()).collect();
         if let Some(input) = inputs.iter().find(|input| input.canonicalize().is_ok_and(|path| replaced.contains(&path)))
         {
             return Err(FolderError::HoldsInput(input.to_path_buf()).into());
@@ -67,27 +84,54 @@ impl RoomFolder {
         Ok(Self { draft: Draft::new(destination)?, destination: destination.to_owned(), replace })
     }
 
-    /// Stores the room, and gives it back as every command will open it: with the faces that its boxes share settled.
-    pub fn store(&self, room: &Room) -> Result<Room> {
-        let stored = room.save(self.draft.path()).and_then(|()| Room::load(self.draft.path()));
-        Ok(stored.map_err(|error| OutputError { path: self.destination.clone(), source: io::Error::other(error) })?)
+    fn written<T, E: Into<Box<dyn std::error::Error + Send + Sync>>>(&self, result: Result<T, E>) -> Result<T> {
+        Ok(result.map_err(|error| OutputError { path: self.destination.clone(), source: io::Error::other(error) })?)
     }
 
-    pub fn write(self, scan: &Scan, report: &RoomReport, capture: Capture) -> Result<()> {
-        self.finish(|folder| write_files(folder, scan, report, capture))
+    /// Stores the room with its plan, and gives it back as every command will open it.
+    pub fn store(&self, room: &Room, blueprint: &Blueprint, points: &[Vec2]) -> Result<(Room, RoomReport)> {
+        let folder = self.draft.path();
+        let file = self.written(room.save_as(Some(blueprint), folder).and_then(|()| RoomFile::open(folder)))?;
+        let report = RoomReport::of(&file.room)?;
+        self.written(fs::write(folder.join(PLAN_PICTURE), plan_svg(&file, &report, points)?))?;
+        Ok((file.room, report))
     }
 
-    /// A room that was furnished from ordinary photos.
-    pub fn write_box(self, model: &Model, report: &RoomReport, photos: &[Recognised]) -> Result<()> {
-        self.finish(|folder| {
-            write_plan(folder, model, report)?;
-            fs::write(folder.join(MATERIALS_PICTURE), contact_sheet_svg(photos))
-        })
+    /// Writes the files of one of the room's cameras, and makes it name them.
+    pub fn add_position(
+        &self,
+        room: &mut Room,
+        index: usize,
+        photo: Option<&RgbImage>,
+        depth: &DepthMap,
+        evidence: Option<&Evidence>,
+    ) -> Result<()> {
+        let path = |name: &str| self.draft.path().join(numbered(name, index));
+        let camera = room.cameras_mut().nth(index).expect("the room has that camera");
+        camera.photo = photo.map(|_| numbered(PHOTO, index).into());
+        (camera.depth, camera.depth_scale) = (Some(numbered(DEPTH, index).into()), 1.0);
+        let camera = camera.clone();
+        self.written(fs::create_dir_all(self.draft.path()))?;
+        self.written(write_depth(depth, &path(DEPTH)))?;
+        if index == 0 {
+            self.written(depth_picture(depth).save(path(DEPTH_PICTURE)))?;
+        }
+        let Some(photo) = photo else { return Ok(()) };
+        if camera.is_placed {
+            self.written(write_jpeg(&model_on_photo(room, &camera, photo), &path(OVERLAY_PICTURE)))?;
+        }
+        if let Some(evidence) = evidence {
+            self.written(fs::write(path(MATERIALS_PICTURE), materials_svg(room, &camera, evidence, photo)))?;
+        }
+        // Encoded anew, so that a room that is passed on holds none of the photo's metadata, such as its location.
+        self.written(write_jpeg(photo, &path(PHOTO)))
     }
 
-    fn finish(self, write: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
-        let failed = |source| OutputError { path: self.destination.clone(), source };
-        write(self.draft.path()).map_err(failed)?;
+    pub fn add_contact_sheet(&self, photos: &[Recognised]) -> Result<()> {
+        self.written(fs::write(self.draft.path().join(MATERIALS_PICTURE), contact_sheet_svg(photos)))
+    }
+
+    pub fn finish(self) -> Result<()> {
         if is_replacing(&self.destination, self.replace)? {
             Ok(self.draft.finish_by(|draft| replace_files(draft, &self.destination))?)
         } else {
@@ -106,32 +150,6 @@ fn is_replacing(destination: &Path, replace: bool) -> Result<bool> {
     }
 }
 
-fn write_plan(folder: &Path, model: &Model, report: &RoomReport) -> io::Result<()> {
-    let camera = report.camera.map(|position| ("camera", position));
-    let positions =
-        Vec::from_iter(camera.into_iter().chain([("source", report.source), ("listener", report.listener)]));
-    fs::write(folder.join(PLAN_PICTURE), floor_plan_svg(model, &positions))
-}
-
-fn write_files(folder: &Path, scan: &Scan, report: &RoomReport, capture: Capture) -> io::Result<()> {
-    write_plan(folder, &scan.model, report)?;
-    let mut depth = capture.depth.clone();
-    depth.iter_mut().for_each(|distance| *distance *= scan.scale);
-    write_depth(&depth, &folder.join(DEPTH)).map_err(io::Error::other)?;
-    depth_picture(&depth).save(folder.join(DEPTH_PICTURE)).map_err(io::Error::other)?;
-    if let (Some(photo), Some(camera)) = (capture.photo, &scan.room.camera) {
-        // Encoded anew, so that a room that is passed on holds none of the photo's metadata, such as its location.
-        let width = photo.width().min(WIDEST_PHOTO);
-        let photo = resize(photo, width, width / 2);
-        write_jpeg(&model_on_photo(&scan.room, camera, &photo), &folder.join(OVERLAY_PICTURE))?;
-        if let Some(evidence) = &scan.evidence {
-            fs::write(folder.join(MATERIALS_PICTURE), materials_svg(&scan.room, camera, evidence, &photo))?;
-        }
-        write_jpeg(&photo, &folder.join(PHOTO))?;
-    }
-    Ok(())
-}
-
 fn write_jpeg(picture: &RgbImage, path: &Path) -> io::Result<()> {
     let mut bytes = Vec::new();
     JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY).encode_image(picture).map_err(io::Error::other)?;
@@ -140,12 +158,12 @@ fn write_jpeg(picture: &RgbImage, path: &Path) -> io::Result<()> {
 
 /// Replaces what a scan writes, and leaves whatever else people keep in the folder.
 fn replace_files(draft: &Path, destination: &Path) -> io::Result<()> {
-    for name in FILES {
-        match (draft.join(name), destination.join(name)) {
+    for name in all_files() {
+        let is_drawn =
+            [DEPTH_PICTURE, MATERIALS_PICTURE].contains(&name.as_str()) || name.starts_with("model_on_photo");
+        match (draft.join(&name), destination.join(&name)) {
             (new, old) if new.exists() => fs::rename(new, old)?,
-            (_, old) if [DEPTH_PICTURE, OVERLAY_PICTURE, MATERIALS_PICTURE].contains(&name) && old.exists() => {
-                fs::remove_file(old)?
-            }
+            (_, old) if is_drawn && old.exists() => fs::remove_file(old)?,
             _ => {}
         }
     }

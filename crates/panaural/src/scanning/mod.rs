@@ -3,6 +3,7 @@
 mod doubts;
 mod folder;
 mod snapshots;
+mod tour;
 
 use std::path::{Path, PathBuf};
 
@@ -13,9 +14,12 @@ use panaural_job::{Answer, Result, heeded};
 use panaural_panorama::{is_panorama, read_panorama, read_stored_panorama};
 use panaural_room::Room;
 use panaural_scan::monocular::{self, Monocular};
+use panaural_scan::tour::MOST_POSITIONS;
 use panaural_scan::{Capture, Materials, ScanOptions, scan};
 
-pub use self::folder::{DEPTH_PICTURE, FolderError, MATERIALS_PICTURE, OVERLAY_PICTURE, PLAN_PICTURE};
+pub use self::folder::{
+    DEPTH_PICTURE, FolderError, MATERIALS_PICTURE, OVERLAY_PICTURE, PLAN_PICTURE, numbered, plan_svg,
+};
 pub use self::snapshots::{MOST_SNAPSHOTS, recognise_snapshots};
 
 use self::doubts::doubts;
@@ -38,6 +42,8 @@ pub enum Input {
     Single { photo: PathBuf, camera_height_m: f32, model: Option<PathBuf> },
     /// A depth panorama from elsewhere.
     Depth { depth: PathBuf, photo: Option<PathBuf> },
+    /// Pairs or single panoramas, each from its own position.
+    Tour(Vec<Input>),
     /// Ordinary photos from anywhere in a room, with its taped length, width and height.
     Snapshots { photos: Vec<PathBuf>, size_m: [f32; 3] },
 }
@@ -61,6 +67,16 @@ pub enum ScanningError {
     BoxNeedsRecogniser,
     #[error("‹size_m› holds the height already; leave out ‹height_m›")]
     TwoHeights,
+    #[error(
+        "{0} photos do not make pairs; give the upper and the lower photo of each position, or ‹camera_height_m› for single ones, or ‹size_m› for ordinary photos"
+    )]
+    OddPhotos(usize),
+    #[error("a room is scanned from at most {MOST_POSITIONS} positions, not {0}; scan the building in parts")]
+    TooManyPositions(usize),
+    #[error(
+        "the photos do not show one place, or too little of it twice: {0}. Scan each by itself, or add photos between them"
+    )]
+    Apart(String),
 }
 
 panaural_job::fault!(ScanningError);
@@ -87,35 +103,69 @@ pub fn scan_to_folder(
     if let Input::Snapshots { photos, size_m } = input {
         return snapshots::scan_box(photos, (*size_m).into(), options, folder, progress);
     }
+    if let Input::Tour(positions) = input {
+        return tour::scan_tour(positions, options, folder, progress);
+    }
     let seen = input.see(options, &|stage, done| progress(stage, 0.15 * done))?;
-    let capture = match &seen {
-        Seen::Pair(pair) => Capture::of_stereo(&pair.stereo, &pair.photo),
-        Seen::Single(monocular, photo) => Capture::of_monocular(monocular, photo),
-        Seen::Depth { depth, photo, stated_up } => {
-            Capture { stated_up: *stated_up, ..Capture::of_depth(depth, photo.as_ref()) }
-        }
-    };
+    let capture = seen.capture();
     let mut scan = scan(capture, options, &|stage, done| progress(stage, 0.15 + 0.8 * done))?;
 
     progress("writing the room", 0.95)?;
-    folder::name_pictures(&mut scan.room, capture.photo.is_some());
-    let room = folder.store(&scan.room)?;
-    let mut report = RoomReport::of(&room)?;
+    let mut depth = capture.depth.clone();
+    depth.iter_mut().for_each(|distance| *distance *= scan.scale);
+    let photo = capture.photo.map(folder::photo_to_keep);
+    folder.add_position(&mut scan.room, 0, photo.as_ref(), &depth, scan.evidence.as_ref())?;
+    let (room, mut report) = folder.store(&scan.room, &scan.blueprint, &scan.model.points)?;
     report.warnings.splice(0..0, doubts(&scan, input, &seen));
     if matches!(options.materials, Materials::Recognised(_)) && capture.photo.is_none() {
         report.warnings.push(NO_PHOTO.into());
     }
-    folder.write(&scan, &report, capture)?;
+    folder.finish()?;
     Ok(Scanned { room, report })
 }
 
+impl Seen {
+    fn capture(&self) -> Capture<'_> {
+        match self {
+            Seen::Pair(pair) => Capture::of_stereo(&pair.stereo, &pair.photo),
+            Seen::Single(monocular, photo) => Capture::of_monocular(monocular, photo),
+            Seen::Depth { depth, photo, stated_up } => {
+                Capture { stated_up: *stated_up, ..Capture::of_depth(depth, photo.as_ref()) }
+            }
+        }
+    }
+}
+
 impl Input {
+    /// With a camera's height, each photo is a position. Otherwise each two are, or the only one holds both.
+    pub fn of_panoramas(
+        photos: &[PathBuf],
+        baseline_m: Option<f32>,
+        camera_height_m: Option<f32>,
+        model: Option<&Path>,
+    ) -> Result<Self> {
+        let position = |own: &[PathBuf]| match camera_height_m {
+            Some(camera_height_m) => {
+                Self::Single { photo: own[0].clone(), camera_height_m, model: model.map(Path::to_owned) }
+            }
+            None => Self::Pair { top: own[0].clone(), bottom: own.get(1).cloned(), baseline_m },
+        };
+        let each = if camera_height_m.is_some() { 1 } else { 2 };
+        match photos.len() {
+            count if (1..=each).contains(&count) => Ok(position(photos)),
+            count if count == 0 || count % each != 0 => Err(ScanningError::OddPhotos(count).into()),
+            count if count > each * MOST_POSITIONS => Err(ScanningError::TooManyPositions(count / each).into()),
+            _ => Ok(Self::Tour(photos.chunks(each).map(position).collect())),
+        }
+    }
+
     fn files(&self) -> Vec<&Path> {
         match self {
             Input::Pair { top: first, bottom: second, .. } | Input::Depth { depth: first, photo: second } => {
                 [Some(first.as_path()), second.as_deref()].into_iter().flatten().collect()
             }
             Input::Single { photo, .. } => vec![photo],
+            Input::Tour(positions) => positions.iter().flat_map(Input::files).collect(),
             Input::Snapshots { photos, .. } => photos.iter().map(PathBuf::as_path).collect(),
         }
     }
@@ -143,7 +193,9 @@ impl Input {
                 let (photo, gpano) = photo.as_deref().map(read_stored_panorama).transpose()?.unzip();
                 Ok(Seen::Depth { depth, photo, stated_up: gpano.and_then(|gpano| gpano.stated_up()) })
             }
-            Input::Snapshots { .. } => unreachable!("snapshots give no depth, and take their own way"),
+            Input::Snapshots { .. } | Input::Tour(_) => {
+                unreachable!("they are not one position, and take their own ways")
+            }
         }
     }
 }

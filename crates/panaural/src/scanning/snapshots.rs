@@ -14,7 +14,6 @@ use rayon::prelude::*;
 use super::folder::RoomFolder;
 use super::{Scanned, ScanningError};
 use crate::Progress;
-use crate::report::RoomReport;
 
 pub const MOST_SNAPSHOTS: usize = 100;
 const READING_SHARE: f32 = 0.15;
@@ -35,10 +34,10 @@ pub(super) fn scan_box(
     }
     let photos = recognise_snapshots(photos, recognition, &|stage, done| progress(stage, 0.95 * done))?;
     progress("writing the room", 0.95)?;
-    let (room, model) = furnished_box(&Inventory::of_photos(&photos)?, size_m)?;
-    let room = folder.store(&room)?;
-    let report = RoomReport::of(&room)?;
-    folder.write_box(&model, &report, &photos)?;
+    let (room, blueprint) = furnished_box(&Inventory::of_photos(&photos)?, size_m)?;
+    let (room, report) = folder.store(&room, &blueprint, &[])?;
+    folder.add_contact_sheet(&photos)?;
+    folder.finish()?;
     Ok(Scanned { room, report })
 }
 

@@ -38,6 +38,20 @@ pub(super) struct Colours {
 }
 
 impl Video {
+    /// Stands for the original of frames that are made anew in RGB, at this rate and with no sound.
+    pub fn silent(rate: (u32, u32)) -> Self {
+        let colours = Colours { is_yuv: false, matrix: None, primaries: None, transfer: None };
+        Self {
+            path: PathBuf::new(),
+            size: (0, 0),
+            rate,
+            duration_s: None,
+            comment: String::new(),
+            sound: None,
+            colours,
+        }
+    }
+
     pub fn open(path: &Path) -> Result<Self, VideoError> {
         std::fs::File::open(path).map_err(|source| VideoError::Open { path: path.to_owned(), source })?;
         let mut probe = Process::start("ffprobe", Flow::Out, |command| {

@@ -3,14 +3,14 @@
 use std::f32::consts::{PI, TAU};
 use std::ops::Range;
 
-use glam::{FloatExt, Vec3, vec2};
+use glam::{FloatExt, vec2};
 use panaural_panorama::Equirect;
 use panaural_room::raycast::Bvh;
 use panaural_room::{Class, Finish, Material, Room};
 use rayon::prelude::*;
 
 use super::reading::read_on;
-use super::{Evidence, Shares};
+use super::{Shares, Viewpoints};
 
 const RAYS_ROUND: u32 = 320;
 /// At flatter angles a patch spans too much of a surface to count for all of it.
@@ -89,11 +89,15 @@ pub(crate) fn give_materials(room: &mut Room, seen_patches: &[Vec<SeenPatch>]) {
 }
 
 /// By surface.
-pub(crate) fn seen_patches(room: &Room, camera: Vec3, evidence: &Evidence) -> Vec<Vec<SeenPatch>> {
+pub(crate) fn seen_patches(room: &Room, viewpoints: &Viewpoints) -> Vec<Vec<SeenPatch>> {
     let (grid, bvh) = (Equirect::new(RAYS_ROUND, RAYS_ROUND / 2), Bvh::new(&room.mesh));
-    let cast = |ray: u32| {
+    let cast = |(index, ray): (usize, u32)| {
+        let (camera, evidence) = viewpoints.0[index];
         let direction = grid.direction(vec2((ray % grid.width) as f32, (ray / grid.width) as f32));
         let hit = bvh.nearest(camera, direction, f32::MAX)?;
+        if viewpoints.0.len() > 1 && viewpoints.best(camera + hit.distance * direction, &bvh)?.0 != index {
+            return None;
+        }
         let triangle = &room.mesh.triangles[hit.triangle as usize];
         let class = room.surfaces[triangle.surface as usize].class?;
         let mut finishes = evidence.toward(direction)?;
@@ -110,7 +114,9 @@ pub(crate) fn seen_patches(room: &Room, camera: Vec3, evidence: &Evidence) -> Ve
         Some((triangle.surface as usize, SeenPatch { area_m2, weight, shares: reading.shares }))
     };
     let mut by_surface = vec![Vec::new(); room.surfaces.len()];
-    for (surface, patch) in (0..grid.width * grid.height).into_par_iter().filter_map(cast).collect::<Vec<_>>() {
+    let rays = |index: usize| (0..grid.width * grid.height).into_par_iter().map(move |ray| (index, ray));
+    for (surface, patch) in (0..viewpoints.0.len()).into_par_iter().flat_map(rays).filter_map(cast).collect::<Vec<_>>()
+    {
         by_surface[surface].push(patch);
     }
     by_surface

@@ -103,6 +103,11 @@ impl Evidence {
         Self { views_from_frame: self.walls.level_from_camera * frame_from_camera.inverse(), ..self }
     }
 
+    /// Whether a unit direction is clear of the nadir.
+    pub(crate) fn covers(&self, direction: Vec3) -> bool {
+        (self.views_from_frame * direction).z > NADIR_FROM
+    }
+
     /// The finishes in a unit direction. There is nothing round the nadir.
     pub fn toward(&self, direction: Vec3) -> Option<Shares> {
         self.blended(direction, |patch| patch.finishes)

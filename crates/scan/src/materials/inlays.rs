@@ -2,12 +2,12 @@
 
 use glam::{Vec2, Vec3, vec2};
 use panaural_room::raycast::Bvh;
-use panaural_room::{Class, Finish, Mesh};
+use panaural_room::{Class, Finish, Mesh, Section};
 
 use super::reading::{Reading, read_on};
-use super::{Evidence, Shares};
-use crate::Model;
+use super::{Shares, Viewpoints};
 use crate::apertures::best_rectangle;
+use crate::{Aperture, Model};
 
 const CELL_M: f32 = 0.15;
 const MOST_CELLS_ALONG: f32 = 64.0;
@@ -49,10 +49,9 @@ enum Cell {
     Taken,
 }
 
-/// `mesh` is the model's, which tells what the camera could see.
-pub(crate) fn find_inlays(model: &Model, mesh: &Mesh, camera: Vec3, evidence: &Evidence) -> Vec<Inlay> {
+/// `mesh` is the model's, which tells what the cameras could see.
+pub(crate) fn find_inlays(model: &Model, mesh: &Mesh, viewpoints: &Viewpoints) -> Vec<Inlay> {
     let bvh = Bvh::new(mesh);
-    let walls = (0..model.layout.outline.corners.len()).map(Place::Wall);
     let on = |place: Place| {
         let [start, end] = place.bounds(model);
         let counts = ((end - start) / CELL_M).ceil().clamp(Vec2::ONE, Vec2::splat(MOST_CELLS_ALONG));
@@ -60,14 +59,12 @@ pub(crate) fn find_inlays(model: &Model, mesh: &Mesh, camera: Vec3, evidence: &E
         let corner = |column: usize, row: usize| start + size * vec2(column as f32, row as f32);
         let cell = |column: usize, row: usize| {
             let span = [corner(column, row), corner(column + 1, row + 1)];
-            let (direction, distance) = (place.point(model, span[0].midpoint(span[1])) - camera).normalize_and_length();
-            match evidence.toward(direction) {
-                _ if !place.is_free(model, span) => Cell::Taken,
-                Some(shares) if bvh.nearest(camera, direction, distance - 0.01).is_none() => {
-                    Cell::Seen(read_on(place.class(), shares))
-                }
-                _ => Cell::Unseen,
+            if !place.is_free(model, span) {
+                return Cell::Taken;
             }
+            let best = viewpoints.best(place.point(model, span[0].midpoint(span[1])), &bvh);
+            let shares = best.and_then(|(index, direction)| viewpoints.0[index].1.toward(direction));
+            shares.map_or(Cell::Unseen, |shares| Cell::Seen(read_on(place.class(), shares)))
         };
         let cells = (0..counts.x as usize).map(|column| (0..counts.y as usize).map(|row| cell(column, row)).collect());
         let found = rectangles(cells.collect(), size, place.class());
@@ -75,7 +72,8 @@ pub(crate) fn find_inlays(model: &Model, mesh: &Mesh, camera: Vec3, evidence: &E
             |(finish, [from, to]): Found| Inlay { place, finish, span: [corner(from.0, from.1), corner(to.0, to.1)] };
         found.into_iter().map(inlay).collect::<Vec<_>>()
     };
-    [Place::Floor, Place::Ceiling].into_iter().chain(walls).flat_map(on).collect()
+    let is_plane = |place: &Place| *place != Place::Ceiling || model.roof.is_none() && model.bay.is_none();
+    Place::all(model).filter(is_plane).flat_map(on).collect()
 }
 
 /// A finish, with the column and row at which its rectangle starts, and those before which it ends.
@@ -124,6 +122,10 @@ fn seen_areas<'a>(cells: impl Iterator<Item = &'a Cell>, cell_m: Vec2) -> Shares
 }
 
 impl Place {
+    pub fn all(model: &Model) -> impl Iterator<Item = Self> + use<> {
+        [Place::Floor, Place::Ceiling].into_iter().chain((0..model.layout.outline.corners.len()).map(Place::Wall))
+    }
+
     pub fn class(self) -> Class {
         match self {
             Place::Floor => Class::Floor,
@@ -157,12 +159,13 @@ impl Place {
                 [low, high, low.with_x(high.x), low.with_y(high.y)].into_iter().all(|corner| outline.contains(corner))
                     && !outline.corners.iter().any(|&corner| overlaps(corner, corner))
             }
-            Place::Wall(index) => !model.apertures.iter().filter(|aperture| aperture.wall == index).any(|aperture| {
-                overlaps(
-                    vec2(aperture.along.start, aperture.heights.start),
-                    vec2(aperture.along.end, aperture.heights.end),
-                )
-            }),
+            Place::Wall(index) => {
+                let covers = |Aperture { wall, along, heights, .. }: &Aperture| {
+                    *wall == index && overlaps(vec2(along.start, heights.start), vec2(along.end, heights.end))
+                };
+                let is_above = |roof: &Section| roof.at(self.point(model, high).truncate()) < high.y;
+                !model.apertures.iter().any(covers) && !model.roof.as_ref().is_some_and(is_above)
+            }
         }
     }
 }

@@ -13,6 +13,7 @@ mod tests;
 #[cfg(feature = "train")]
 mod training;
 mod view;
+mod viewpoints;
 
 use std::path::PathBuf;
 
@@ -25,6 +26,7 @@ pub use self::shares::{Category, ClassShares, Shares, SharesOf};
 #[cfg(feature = "train")]
 pub use self::training::{Examples, HEAD_STEPS, Origin, train_head};
 pub use self::view::{View, working_copy};
+pub(crate) use self::viewpoints::Viewpoints;
 
 /// How the surfaces get their materials.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,10 +1,10 @@
 //! Rooms from evidence that is made up, so that no model is needed.
 
-use glam::{Quat, Vec3, vec2, vec3};
+use glam::{Vec3, vec2, vec3};
 use panaural_learn::Processor;
 use panaural_learn::training::{Length, Run};
 use panaural_room::Finish::*;
-use panaural_room::{Camera, Class, Finish, Outline, Room};
+use panaural_room::{Class, Finish, Outline, Room};
 use panaural_signal::Band;
 
 use super::*;
@@ -19,11 +19,10 @@ const HIGH: Vec3 = vec3(3.0, 2.0, 2.7);
 fn room(solids: Vec<Solid>, shown_at: impl Fn(Vec3) -> Shares) -> Room {
     let corners = vec![vec2(LOW.x, LOW.y), vec2(HIGH.x, LOW.y), vec2(HIGH.x, HIGH.y), vec2(LOW.x, HIGH.y)];
     let layout = Layout { outline: Outline { corners }, pillars: Vec::new() };
-    let model = Model { layout, height_m: HIGH.z, apertures: Vec::new(), solids, completed: None, points: Vec::new() };
+    let model = Model { solids, ..Model::bare(layout, HIGH.z) };
     let distance = |direction: Vec3| ((LOW - CAMERA) / direction).max((HIGH - CAMERA) / direction).min_element();
     let evidence = Evidence::from_fn(|direction| shown_at(CAMERA + direction * distance(direction)));
-    let camera = Camera { position: CAMERA, world_from_camera: Quat::IDENTITY, photo: None, depth: None };
-    assemble(&model, camera, Some(&evidence), &Materials::default()).unwrap()
+    assemble(&[model], &[], &Viewpoints(vec![(CAMERA, &evidence)]), &Materials::default()).unwrap().0
 }
 
 fn sure(finish: Finish) -> Shares {

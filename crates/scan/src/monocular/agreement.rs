@@ -73,7 +73,7 @@ struct Column {
 }
 
 pub fn disagreements(scan: &Scan, mask: &WallMask) -> Vec<Disagreement> {
-    let Some(camera) = &scan.room.camera else { return Vec::new() };
+    let Some(camera) = scan.room.camera.as_ref().filter(|_| scan.model.roof.is_none()) else { return Vec::new() };
     let mask_from_room = mask.level_from_camera * camera.world_from_camera.inverse();
     let (layout, below_m) = (&scan.model.layout, camera.position.z);
     let read = |column: usize| {

@@ -42,6 +42,21 @@ pub(super) struct Found {
     pub rival_height_m: Option<f32>,
     /// The share of the columns in which the walls meet the ceiling where the photo shows it.
     pub fitting_share: f32,
+    pub scale_costs: ScaleCosts,
+}
+
+/// How badly the foot of the walls fits the photo if they and the ceiling are scaled about the camera.
+#[derive(Clone, Debug)]
+pub struct ScaleCosts(Vec<f32>);
+
+impl ScaleCosts {
+    /// The logarithms of the factors are so many steps to either side of 0.
+    const STEPS: usize = 200;
+    const STEP: f32 = BIN / 4.0;
+
+    pub(crate) fn at(&self, log_factor: f32) -> f32 {
+        self.0[((log_factor / Self::STEP).round() + Self::STEPS as f32).clamp(0.0, 2.0 * Self::STEPS as f32) as usize]
+    }
 }
 
 pub(super) struct Walls {
@@ -82,7 +97,12 @@ pub(super) fn find_walls(boundaries: &Boundaries, axis: f32, below_m: f32, taped
     let rival = candidates.iter().find(is_other).filter(|(cost, _)| cost - least < RIVAL_COST);
     let fits = |(column, reach_m): &(usize, f32)| boundaries.cost(*column, walls.above_m / reach_m) < FITTING_COST;
     let fitting_share = walls.reaches().into_iter().enumerate().filter(fits).count() as f32 / COLUMNS as f32;
-    Found { rival_height_m: rival.map(|(_, other)| other.height_m()), fitting_share, walls }
+    let (reaches, factors) =
+        (walls.reaches(), (0..=2 * ScaleCosts::STEPS).map(|step| step as f32 - ScaleCosts::STEPS as f32));
+    let scaled =
+        |factor: f32| search.all_round(&reaches, &[-below_m / factor]) + search.height_cost(factor * walls.above_m);
+    let scale_costs = ScaleCosts(factors.map(|steps| scaled((steps * ScaleCosts::STEP).exp())).collect());
+    Found { rival_height_m: rival.map(|(_, other)| other.height_m()), fitting_share, walls, scale_costs }
 }
 
 impl Search<'_> {
@@ -181,7 +201,7 @@ impl Walls {
 }
 
 /// The index of the first of the walls that is met from a point along a unit heading, and its distance.
-pub(super) fn wall_toward(walls: impl Iterator<Item = Edge>, origin: Vec2, heading: Vec2) -> Option<(usize, f32)> {
+pub(crate) fn wall_toward(walls: impl Iterator<Item = Edge>, origin: Vec2, heading: Vec2) -> Option<(usize, f32)> {
     let met = walls.enumerate().filter_map(|(index, wall)| {
         let (offset, span) = (wall.from - origin, wall.to - wall.from);
         let [distance, share] = [span, heading].map(|other| offset.perp_dot(other) / heading.perp_dot(span));

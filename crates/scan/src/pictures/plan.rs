@@ -5,37 +5,60 @@ use std::collections::BTreeSet;
 use glam::{Vec2, Vec3, vec2};
 use maud::html;
 use panaural_plot::{Canvas, INK, PlanView};
-use panaural_room::Class;
+use panaural_room::{Blueprint, Class, Kind, Room, Space, Thing, plan_bounds};
 
 use super::{class_colour, hexadecimal};
-use crate::{Model, Solid};
 
 /// The size in pixels of the longer side of the room.
 const ROOM_PX: f32 = 760.0;
 const MARGIN_PX: f32 = 90.0;
 const LEGEND_PX: f32 = 60.0;
 const LEAST_WIDTH_PX: f32 = 800.0;
+/// What a name takes, for each of its letters.
+const LETTER_PX: Vec2 = vec2(7.0, 14.0);
 
-/// Walls with their names and lengths, windows, openings, furniture by class, some named positions, and
-/// the measured points.
-pub fn floor_plan_svg(model: &Model, positions: &[(&str, Vec3)]) -> String {
-    let view = PlanView::new(model.layout.outline.bounds(), Vec2::splat(MARGIN_PX), Vec2::splat(ROOM_PX));
-    let (size, mut canvas) = ((view.bottom_right() + MARGIN_PX).max(vec2(LEAST_WIDTH_PX, 0.0)), Canvas::default());
-    view.draw_axes(&mut canvas, 36.0);
-    contents(&mut canvas, &view, model, size);
-    walls(&mut canvas, &view, model);
-    for &(name, position) in positions {
-        let at = view.pixel(position.truncate());
-        [(6.0, "black"), (4.0, "white")].into_iter().for_each(|(radius, colour)| canvas.dot(at, radius, colour));
-        canvas.text(at + vec2(9.0, 4.0), "start", INK, name);
+struct Plan<'a> {
+    room: &'a Room,
+    view: PlanView,
+    canvas: Canvas,
+    /// The middle and the size of each name.
+    names: Vec<(Vec2, Vec2)>,
+}
+
+/// Walls with their names and lengths, doors, windows, furniture with its names, the cameras, some named positions, and
+/// any measured points.
+pub fn floor_plan_svg(blueprint: &Blueprint, room: &Room, positions: &[(&str, Vec3)], points: &[Vec2]) -> String {
+    let bounds = plan_bounds(blueprint.spaces.iter().flat_map(|space| space.corners.iter().copied()));
+    let view = PlanView::new(bounds, Vec2::splat(MARGIN_PX), Vec2::splat(ROOM_PX));
+    let size = (view.bottom_right() + MARGIN_PX).max(vec2(LEAST_WIDTH_PX, 0.0));
+    let mut plan = Plan { room, view, canvas: Canvas::default(), names: Vec::new() };
+    plan.view.draw_axes(&mut plan.canvas, 36.0);
+    let pixels = points.iter().map(|&point| plan.view.pixel(point));
+    let shown = pixels.filter(|pixel| pixel.cmpgt(Vec2::ZERO).all() && pixel.cmplt(size).all());
+    let dots: String = shown.map(|pixel| format!("M{:.0} {:.0}h.1", pixel.x, pixel.y)).collect();
+    plan.canvas
+        .add(html! { path stroke="black" stroke-opacity="0.3" stroke-width="1.6" stroke-linecap="round" d=(dots) {} });
+    blueprint.spaces.iter().for_each(|space| plan.draw_walls(space));
+    let classes: BTreeSet<Class> = blueprint.things.iter().filter_map(|thing| plan.draw_thing(thing)).collect();
+
+    let cameras = room.cameras().zip(1..).filter(|(camera, _)| camera.is_placed).map(|(camera, number)| {
+        (if room.more_cameras.is_empty() { "camera".into() } else { format!("photo {number}") }, camera.position)
+    });
+    for (name, position) in cameras.chain(positions.iter().map(|&(name, position)| (name.to_owned(), position))) {
+        let at = plan.view.pixel(position.truncate());
+        [(6.0, "black"), (4.0, "white")].into_iter().for_each(|(radius, colour)| plan.canvas.dot(at, radius, colour));
+        plan.name(at + vec2(9.0 + LETTER_PX.x * name.len() as f32 / 2.0, 0.0), &name);
     }
-    let of_apertures = model.apertures.iter().map(|aperture| aperture.class);
-    let classes: BTreeSet<Class> = model.solids.iter().map(|solid| solid.class).chain(of_apertures).collect();
+    for piece in blueprint.things.chunk_by(|a, b| a.name == b.name).filter(|piece| piece[0].kind != Kind::Panel) {
+        plan.name(plan.view.pixel(piece[0].centre.truncate()), &piece[0].name);
+    }
+    let mut canvas = plan.canvas;
     for (place, class) in classes.into_iter().enumerate() {
         canvas.key(vec2(30.0 + 84.0 * place as f32, size.y + 16.0), &colour(class), class.name());
     }
-    let how = if model.points.is_empty() { "Places are guessed." } else { "Dots are measured points." };
-    canvas.text(vec2(30.0, size.y + 42.0), "start", INK, &format!("Height {:.2} m. {how}", model.height_m));
+    let heights: Vec<String> = blueprint.spaces.iter().map(height).collect();
+    let dots = if points.is_empty() { "" } else { " Dots are measured points." };
+    canvas.text(vec2(30.0, size.y + 42.0), "start", INK, &format!("Height {}.{dots}", heights.join("; ")));
     canvas.svg("Floor plan", size + vec2(0.0, LEGEND_PX)).into_string()
 }
 
@@ -43,37 +66,52 @@ fn colour(class: Class) -> String {
     hexadecimal(class_colour(class))
 }
 
-fn contents(canvas: &mut Canvas, view: &PlanView, model: &Model, size: Vec2) {
-    let mut fill = |solid: &Solid, opacity: f32| {
-        canvas.polygon(solid.footprint().map(|corner| view.pixel(corner)), &colour(solid.class), opacity, 1.0);
-    };
-    model.solids.iter().for_each(|solid| fill(solid, 0.55));
-    for pillar in &model.layout.pillars {
-        let (centre, size) = (pillar.centre.extend(0.0), pillar.size.extend(0.0));
-        fill(&Solid { class: Class::Wall, centre, size, yaw: pillar.yaw }, 1.0);
-    }
-    let pixels = model.points.iter().map(|&point| view.pixel(point));
-    let shown = pixels.filter(|pixel| pixel.cmpgt(Vec2::ZERO).all() && pixel.cmplt(size).all());
-    let dots: String = shown.map(|pixel| format!("M{:.0} {:.0}h.1", pixel.x, pixel.y)).collect();
-    canvas
-        .add(html! { path stroke="black" stroke-opacity="0.3" stroke-width="1.6" stroke-linecap="round" d=(dots) {} });
+fn height(space: &Space) -> String {
+    let ((low, high), floor) = (space.ceiling.range(), space.floor.range().0);
+    let from = if low < high { format!("{:.2} to ", low - floor) } else { String::new() };
+    let of = if space.name.is_empty() { String::new() } else { format!("of {} ", space.name) };
+    format!("{of}{from}{:.2} m", high - floor)
 }
 
-fn walls(canvas: &mut Canvas, view: &PlanView, model: &Model) {
-    let outline = &model.layout.outline;
-    canvas.polygon(outline.corners.iter().map(|&corner| view.pixel(corner)), &colour(Class::Wall), 0.0, 4.0);
-    for (index, edge) in outline.edges().enumerate() {
-        for aperture in model.apertures.iter().filter(|aperture| aperture.wall == index) {
-            let ends = [aperture.along.start, aperture.along.end].map(|along| view.pixel(edge.point(along)));
-            canvas.line(ends, &colour(aperture.class), 8.0);
+impl Plan<'_> {
+    /// Moves up or down to keep clear of the other names, and is left out if that does not do.
+    fn name(&mut self, at: Vec2, words: &str) {
+        let size = LETTER_PX * vec2(words.chars().count() as f32, 1.0);
+        let is_free =
+            |at: &Vec2| self.names.iter().all(|(middle, taken)| (at - middle).abs().cmpge((size + taken) / 2.0).any());
+        if let Some(at) = [0.0, 1.0, -1.0].map(|lines| at + Vec2::Y * lines * size.y).into_iter().find(is_free) {
+            self.canvas.text(at + Vec2::Y * 4.0, "middle", INK, words);
+            self.names.push((at, size));
         }
-        let name = match edge.length() * view.px_per_m {
-            170.0.. => format!("wall_{}: {:.2} m", index + 1, edge.length()),
-            60.0.. => format!("wall_{}", index + 1),
-            _ => continue,
-        };
-        let at = view.pixel(edge.point(edge.length() / 2.0) - edge.inward() * 18.0 / view.px_per_m);
-        let reading = edge.along() * if edge.along().x < -0.01 { -1.0 } else { 1.0 };
-        canvas.turned_text(at, reading.to_angle().to_degrees(), INK, &name);
+    }
+
+    /// Returns the class that the legend must explain.
+    fn draw_thing(&mut self, thing: &Thing) -> Option<Class> {
+        let class = self.room.surface(&thing.name)?.class.unwrap_or(Class::Objects);
+        let class = if thing.kind == Kind::Door { Class::Opening } else { class };
+        let corners = thing.footprint().map(|corner| self.view.pixel(corner));
+        match (thing.kind, class) {
+            (Kind::Panel, Class::Wall | Class::Floor | Class::Ceiling) => return None,
+            _ if thing.is_on_wall() => self.canvas.line([corners[0], corners[1]], &colour(class), 8.0),
+            (Kind::Box, Class::Wall) => self.canvas.polygon(corners, &colour(class), 1.0, 1.0),
+            (Kind::Box, _) => self.canvas.polygon(corners, &colour(class), 0.45, 1.0),
+            _ => self.canvas.polygon(corners, &colour(class), 0.1, 1.0),
+        }
+        Some(class)
+    }
+
+    fn draw_walls(&mut self, space: &Space) {
+        let (outline, view) = (space.outline(), &self.view);
+        self.canvas.polygon(outline.corners.iter().map(|&corner| view.pixel(corner)), &colour(Class::Wall), 0.0, 4.0);
+        // Outside a further space, there may be another.
+        let aside_m = outline.area_m2().signum() * if space.name.is_empty() { -18.0 } else { 14.0 } / view.px_per_m;
+        for (name, edge) in space.walls.iter().zip(outline.edges()) {
+            let words = [format!("{name}: {:.2} m", edge.length()), name.clone()];
+            let fits = |words: &&String| LETTER_PX.x * (words.len() + 2) as f32 <= edge.length() * view.px_per_m;
+            let Some(words) = words.iter().find(fits) else { continue };
+            let reading = edge.along() * if edge.along().x < -0.01 { -1.0 } else { 1.0 };
+            let at = view.pixel(edge.beside(edge.length() / 2.0, aside_m));
+            self.canvas.turned_text(at, reading.to_angle().to_degrees(), INK, words);
+        }
     }
 }

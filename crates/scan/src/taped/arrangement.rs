@@ -62,7 +62,7 @@ pub(super) fn arrange(inventory: &Inventory, size_m: Vec3) -> Model {
         }));
     }
     let layout = Layout { outline, pillars: Vec::new() };
-    Model { layout, height_m: size_m.z, apertures, solids, completed: None, points: Vec::new() }
+    Model { apertures, solids, ..Model::bare(layout, size_m.z) }
 }
 
 /// Shares a length out among walls, in the middle of each, and fills one before it takes the next.

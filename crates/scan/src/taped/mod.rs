@@ -14,14 +14,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use glam::Vec3;
 use image::RgbImage;
 use panaural_job::{Progress, Result};
-use panaural_room::Room;
+use panaural_room::{Blueprint, Room};
 use rayon::prelude::*;
 
 pub use self::inventory::Inventory;
 pub use self::tiles::{Tile, Tiles};
 
 use crate::materials::{Patch, Recogniser, Recognition, give_materials};
-use crate::{Model, ROOM_HEIGHTS_M, ScanError, assemble};
+use crate::{ROOM_HEIGHTS_M, ScanError, assemble};
 
 /// From a telephone booth to an exhibition hall.
 pub const SIDES_M: RangeInclusive<f32> = 0.8..=150.0;
@@ -52,13 +52,13 @@ pub fn recognise(photos: Vec<Tiles>, recognition: &Recognition, progress: Progre
 }
 
 /// The origin is in the middle of the floor, and x runs along the first side.
-pub fn furnished_box(inventory: &Inventory, size_m: Vec3) -> Result<(Room, Model), ScanError> {
+pub fn furnished_box(inventory: &Inventory, size_m: Vec3) -> Result<(Room, Blueprint), ScanError> {
     check_size(size_m)?;
     let model = arrangement::arrange(inventory, size_m);
-    let mut room = assemble::with_class_defaults(&model, &[])?;
+    let (mut room, blueprint) = assemble::with_class_defaults(&[model], &[], &[])?;
     let seen_patches = inventory.seen_patches(&room);
     give_materials(&mut room, &seen_patches);
-    Ok((room, model))
+    Ok((room, blueprint))
 }
 
 impl Recognised {

@@ -29,7 +29,8 @@ fn classroom() -> Vec<Recognised> {
 
 #[test]
 fn the_box_has_its_size_and_what_the_photos_show() {
-    let (room, model) = furnished_box(&Inventory::of_photos(&classroom()).unwrap(), vec3(6.0, 9.0, 3.0)).unwrap();
+    let (inventory, size) = (Inventory::of_photos(&classroom()).unwrap(), vec3(6.0, 9.0, 3.0));
+    let (room, model) = (furnished_box(&inventory, size).unwrap().0, arrangement::arrange(&inventory, size));
     assert_eq!(room.mesh.bounds().size(), vec3(6.0, 9.0, 3.0));
     let material = |name| room.surface(name).unwrap().material.name.as_str();
     let materials = ["ceiling", "floor", "window_1", "chair_1"].map(material);
@@ -68,8 +69,8 @@ fn furniture_stays_within_rooms_of_any_size() {
     let mut inventory = Inventory::default();
     inventory.cover = ClassShares::from_fn(|_| 0.3);
     for size in [vec3(0.8, 0.8, 1.5), vec3(2.0, 2.1, 2.4), vec3(2.0, 60.0, 2.4), vec3(150.0, 150.0, 40.0)] {
-        let (room, model) = furnished_box(&inventory, size).unwrap();
-        assert!(room.mesh.bounds().size().abs_diff_eq(size, 1e-3) && model.solids.len() < 1000, "{size}");
+        let (room, blueprint) = furnished_box(&inventory, size).unwrap();
+        assert!(room.mesh.bounds().size().abs_diff_eq(size, 1e-3) && blueprint.things.len() < 1000, "{size}");
     }
     assert!(matches!(furnished_box(&inventory, vec3(600.0, 400.0, 280.0)), Err(ScanError::Size(_))));
 }

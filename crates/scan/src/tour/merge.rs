@@ -1,0 +1,159 @@
+//! The model of each space, whose parts come from the positions that saw them best.
+
+use glam::{Quat, Vec2, Vec3};
+use panaural_room::{Edge, Outline, Section, Thing};
+
+use super::{Placed, plan};
+use crate::contents::pieces;
+use crate::storey::weighted_median;
+use crate::{Aperture, Layout, Model, Pillar, Solid};
+
+/// Positions stand in one space if they share so much of the smaller of their plans.
+const LEAST_OVERLAP: f32 = 0.25;
+/// How far a window of one position's scan may lie from the space's wall.
+const REACH_M: f32 = 0.5;
+
+/// The models, and for each position the index of its own.
+pub(super) fn spaces(placed: &[Option<Placed>]) -> (Vec<Model>, Vec<Option<usize>>) {
+    let outlines: Vec<Option<Outline>> = placed.iter().map(|each| each.map(|each| each.outline())).collect();
+    let mut group_of: Vec<usize> = (0..placed.len()).collect();
+    for (first, second) in (0..placed.len()).flat_map(|second| (0..second).map(move |first| (first, second))) {
+        if outlines[first].as_ref().zip(outlines[second].as_ref()).is_some_and(|(a, b)| overlap(a, b) > LEAST_OVERLAP) {
+            let (kept, gone) = (group_of[first].min(group_of[second]), group_of[first].max(group_of[second]));
+            group_of.iter_mut().filter(|group| **group == gone).for_each(|group| *group = kept);
+        }
+    }
+    let (mut models, mut space_of) = (Vec::<Model>::new(), vec![None; placed.len()]);
+    for group in 0..placed.len() {
+        let those = |is_own: bool| -> Vec<Placed> {
+            placed
+                .iter()
+                .zip(&group_of)
+                .filter(|(_, own)| (**own == group) == is_own)
+                .filter_map(|(each, _)| *each)
+                .collect()
+        };
+        let (own, taken) = (those(true), Vec::from_iter(models.iter().map(|model| model.layout.outline.clone())));
+        let Some(leader) = own.iter().max_by(|a, b| a.trust(a.pose.place).total_cmp(&b.trust(b.pose.place))) else {
+            continue;
+        };
+        let Some(outline) =
+            plan::fuse(&own, &those(false), &taken).or_else(|| taken.is_empty().then(|| leader.outline()))
+        else {
+            continue;
+        };
+        space_of
+            .iter_mut()
+            .zip(&group_of)
+            .filter(|(_, own)| **own == group)
+            .for_each(|(space, _)| *space = Some(models.len()));
+        models.push(model_of(&own, leader, outline));
+    }
+    (models, space_of)
+}
+
+fn overlap(first: &Outline, second: &Outline) -> f32 {
+    let (smaller, larger) = if first.area_m2() < second.area_m2() { (first, second) } else { (second, first) };
+    let (min, max) = smaller.bounds();
+    let grid = (0..1600).map(|at| min + (max - min) * (Vec2::new((at % 40) as f32, (at / 40) as f32) + 0.5) / 40.0);
+    let within = grid.filter(|&place| smaller.contains(place));
+    within.clone().filter(|&place| larger.contains(place)).count() as f32 / within.count() as f32
+}
+
+fn model_of(own: &[Placed], leader: &Placed, outline: Outline) -> Model {
+    let height = |each: &Placed| (each.on_shell(Vec3::Z * each.station.model.height_m).z, each.trust(each.pose.place));
+    let heights: Vec<(f32, f32)> = own.iter().map(height).collect();
+    let median_m = weighted_median(&mut heights.clone()).expect("a space has a position");
+    let near = heights.iter().filter(|(height_m, _)| (height_m / median_m - 1.0).abs() < 0.05);
+    let height_m =
+        near.clone().map(|(height_m, weight)| height_m * weight).sum::<f32>() / near.map(|each| each.1).sum::<f32>();
+    let mut layout = Layout { outline, pillars: Vec::new() };
+    layout.turn(0.0);
+    let mut model = Model::bare(layout, height_m);
+    model.roof = leader.station.model.roof.as_ref().map(|roof| leader.section(roof));
+    model.bay = leader.station.model.bay.as_ref().map(|bay| Thing {
+        centre: leader.on_shell(bay.centre).with_z(height_m),
+        size: leader.scale() * bay.size,
+        yaw_deg: leader.pose.yaw.to_degrees(),
+        ..bay.clone()
+    });
+    let outline = &model.layout.outline.clone();
+    // Whether no position that sees a place is nearer to it.
+    let is_best = |each: &Placed, place: Vec2| {
+        own.iter().all(|other| other.trust(place) <= each.trust(place) || other.outline().clearance(place) < -REACH_M)
+    };
+    let mut furniture: Vec<(f32, Vec<Solid>)> = Vec::new();
+    let mut apertures: Vec<(f32, Aperture)> = Vec::new();
+    for each in own {
+        let seen = &each.station.model;
+        for pillar in &seen.layout.pillars {
+            let centre = each.on_shell(pillar.centre.extend(0.0)).truncate();
+            let is_new = model.layout.pillars.iter().all(|other| other.centre.distance(centre) > 2.0 * REACH_M);
+            if is_new && outline.contains(centre) && is_best(each, centre) {
+                model.layout.pillars.push(Pillar {
+                    centre,
+                    size: each.scale() * pillar.size,
+                    yaw: pillar.yaw + each.pose.yaw,
+                });
+            }
+        }
+        for piece in pieces(&seen.solids) {
+            let piece: Vec<Solid> = piece.iter().map(|solid| each.solid(solid)).collect();
+            let place = piece.iter().map(|solid| solid.centre.truncate()).sum::<Vec2>() / piece.len() as f32;
+            furniture.extend(is_best(each, place).then(|| (each.trust(place), piece)));
+        }
+        apertures.extend(seen.apertures.iter().filter_map(|aperture| each.aperture(aperture, &model)));
+    }
+    furniture.sort_by(|a, b| b.0.total_cmp(&a.0));
+    for (_, mut piece) in furniture {
+        let is_doubled =
+            |solid: &Solid| model.solids.iter().any(|other| other.covers(solid.centre) || solid.covers(other.centre));
+        let holds_camera = |solid: &Solid| own.iter().any(|each| solid.covers(each.position()));
+        piece.retain(|solid| outline.contains(solid.centre.truncate()) && !is_doubled(solid) && !holds_camera(solid));
+        model.solids.extend(piece);
+    }
+    apertures.sort_by(|a, b| b.0.total_cmp(&a.0));
+    for (_, aperture) in apertures {
+        if !model.apertures.iter().any(|other| other.meets(aperture.wall, &aperture.along)) {
+            model.apertures.push(aperture);
+        }
+    }
+    model
+}
+
+impl Aperture {
+    pub(super) fn meets(&self, wall: usize, along: &std::ops::Range<f32>) -> bool {
+        self.wall == wall && self.along.start < along.end && along.start < self.along.end
+    }
+}
+
+impl Placed<'_> {
+    fn solid(&self, own: &Solid) -> Solid {
+        let centre =
+            self.pose.place.extend(0.0) + self.floor_scale() * (Quat::from_rotation_z(self.pose.yaw) * own.centre);
+        Solid { centre, size: self.floor_scale() * own.size, yaw: own.yaw + self.pose.yaw, ..*own }
+    }
+
+    fn section(&self, own: &Section) -> Section {
+        let mut section = Section { along_deg: own.along_deg + self.pose.yaw.to_degrees(), heights: Vec::new() };
+        let origin = Vec2::X * self.pose.place.dot(section.along());
+        section.heights = own.heights.iter().map(|knot| origin + self.scale() * knot).collect();
+        section
+    }
+
+    /// On the space's own wall, with the trust in it.
+    fn aperture(&self, own: &Aperture, space: &Model) -> Option<(f32, Aperture)> {
+        let seen = self.station.model.layout.outline.edges().nth(own.wall)?;
+        let corners = [(own.along.start, own.heights.start), (own.along.end, own.heights.end)];
+        let [low, high] = corners.map(|(along, height)| self.on_shell(seen.point(along).extend(height)));
+        let (middle, along) = (low.midpoint(high).truncate(), (high - low).truncate().normalize());
+        let bears = |(_, edge): &(usize, Edge)| {
+            edge.along().dot(along) > 0.98 && edge.nearest(middle).distance(middle) < REACH_M
+        };
+        let (wall, edge) = space.layout.outline.edges().enumerate().find(bears)?;
+        let [from, to] = [low, high].map(|corner| edge.nearest(corner.truncate()).distance(edge.from));
+        let heights = low.z.max(0.0)..high.z.min(space.height_m);
+        ((to - from).min(heights.end - heights.start) > 0.3)
+            .then(|| (self.trust(middle), Aperture { wall, along: from..to, heights, ..*own }))
+    }
+}
