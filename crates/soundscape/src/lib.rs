@@ -29,6 +29,8 @@ pub mod score;
 mod sounds;
 mod splits;
 mod venue;
+#[cfg_attr(not(feature = "video"), path = "video/absent.rs")]
+mod video;
 
 pub use dataset::{Dataset, remake};
 pub use error::Problem;
@@ -39,6 +41,8 @@ pub use recipe::Recipe;
 pub use render::{Soundscape, Stem};
 pub use scene::Scene;
 pub use sounds::{Collection, Recording, Use, in_mono, read_mono};
+
+pub use venue::staged_room;
 
 pub use panaural_job::Progress;
 

@@ -97,9 +97,12 @@ pub fn augment(input: &Path, output: &Path, options: &Options, progress: Progres
     let mut warnings = Vec::new();
     let corpus = Corpus::find(input, options.mic.as_ref(), options.all_splits, &mut warnings)?;
     let turns = turn::allowed(&corpus.mics, options.method, &mut warnings)?;
+    if corpus.has_video() && matches!(options.method, Method::Remix { .. }) {
+        warnings.push("the videos are left out, since they would not show the sounds that are added".into());
+    }
     let draft = Draft::new(output)?;
 
-    let log = Mutex::new(Vec::new());
+    let (log, unturned) = (Mutex::new(Vec::new()), Mutex::new(Vec::new()));
     let indices: Vec<usize> = (0..corpus.entries.len()).collect();
     in_parallel(&indices, rayon::current_num_threads(), progress, |&index| {
         let (entry, take) = (&corpus.entries[index], corpus.load(index)?);
@@ -114,7 +117,8 @@ pub fn augment(input: &Path, output: &Path, options: &Options, progress: Progres
         for copy in 0..count {
             let listed = order.get(copy).map(|&number| (number, turns[number].clone()));
             let (suffix, changed, what) = change(&corpus, index, &take, options.method, listed, copy, &mut rng)?;
-            corpus.save(index, &changed, &suffix, draft.path())?;
+            let causes = corpus.save(index, &changed, &suffix, draft.path())?;
+            unturned.lock().expect("no thread panics with the list").extend(causes);
             log.lock().expect("no thread panics with the log").push([
                 format!("{}_{suffix}", entry.name),
                 entry.name.clone(),
@@ -124,6 +128,10 @@ pub fn augment(input: &Path, output: &Path, options: &Options, progress: Progres
         Ok(())
     })?;
 
+    let unturned = unturned.into_inner().expect("no thread panics with the list");
+    if let Some(cause) = unturned.iter().min() {
+        warnings.push(format!("{} of the copies have no video; {cause}", unturned.len()));
+    }
     let mut log = log.into_inner().expect("no thread panics with the log");
     log.sort();
     let written = log.len();
@@ -157,7 +165,8 @@ fn change(
         }
         (Method::Remix { max_overlap }, _) => {
             let partner = corpus.partner(index, rng);
-            let (take, what) = remix::remixed(take, &corpus.load(partner)?, max_overlap, rng);
+            let (mut take, what) = remix::remixed(take, &corpus.load(partner)?, max_overlap, rng);
+            take.view = None;
             ("remix", copy, (take, format!("added {} {what}", corpus.entries[partner].name)))
         }
         (Method::Mask, _) => ("mask", copy, mask::masked(take, rng)),

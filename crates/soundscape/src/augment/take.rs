@@ -5,15 +5,16 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
+use glam::Mat3;
 use panaural_signal::{Audio, SampleFormat};
 
 use crate::dsp::{self, fade_in, fade_length, samples};
-use crate::error::unusable;
+use crate::error::{unusable, unwritable};
 use crate::folder::RECORDS_FOLDER;
 use crate::labels::year::Year;
 use crate::labels::{FRAME_S, Label, Table, by_frame};
 use crate::splits::{Role, TEST_FOLD, fold_in};
-use crate::{Mic, Result, files};
+use crate::{Mic, Result, files, video};
 
 /// Labels may run this many frames past the audio, as some published ones do.
 const SLACK_FRAMES: usize = 10;
@@ -35,6 +36,7 @@ pub struct Entry {
     /// One for each microphone.
     audio: Vec<PathBuf>,
     labels: Vec<PathBuf>,
+    videos: Vec<PathBuf>,
 }
 
 /// One recording in all its formats.
@@ -44,6 +46,8 @@ pub struct Take {
     pub audio: Vec<Audio>,
     /// One for each of its files of labels.
     pub labels: Vec<Vec<Label>>,
+    /// How its videos are turned. `None` if they no longer show what is heard.
+    pub view: Option<Mat3>,
     sample_formats: Vec<SampleFormat>,
     years: Vec<Year>,
 }
@@ -59,13 +63,13 @@ impl Entry {
     }
 }
 
-/// The top folders and the endings of other files of these recordings, such as their videos. The records and pictures
+/// The top folders and the endings of other files of these recordings. The records and pictures
 /// of a data set that a recipe made describe the originals, and are not missed.
 fn left_behind(all: &[PathBuf], entries: &[Entry]) -> BTreeSet<(String, String)> {
     let names: BTreeSet<&String> = entries.iter().map(|entry| &entry.name).collect();
     let is_missed = |path: &&PathBuf| {
         names.contains(&files::stem(path))
-            && !files::has_extension(path, &["wav", "csv"])
+            && !files::has_extension(path, &["wav", "csv", "mp4"])
             && ![RECORDS_FOLDER, "pictures"].iter().any(|folder| path.starts_with(folder))
     };
     let place = |path: &PathBuf| {
@@ -88,9 +92,12 @@ impl Corpus {
             found
         };
         let (mut labels, mut entries, mut unlabelled) = (by_name("csv"), Vec::new(), Vec::new());
+        let mut videos = by_name("mp4");
         for (name, audio) in by_name("wav") {
             match labels.remove(&name) {
-                Some(labels) => entries.push(Entry { name, audio, labels }),
+                Some(labels) => {
+                    entries.push(Entry { videos: videos.remove(&name).unwrap_or_default(), name, audio, labels })
+                }
                 None => unlabelled.push(name),
             }
         }
@@ -102,7 +109,7 @@ impl Corpus {
             ));
         }
         warnings.extend(left_behind(&all, &entries).into_iter().map(|(folder, kind)| {
-            format!("the .{kind} files in {folder} are left out, since only sound and labels are changed")
+            format!("the .{kind} files in {folder} are left out, since only sound, labels and MP4 video are changed")
         }));
         let Some(first) = entries.first() else {
             return Err(unusable(
@@ -149,7 +156,13 @@ impl Corpus {
 
     pub fn load(&self, index: usize) -> Result<Take> {
         let entry = &self.entries[index];
-        let mut take = Take { audio: Vec::new(), labels: Vec::new(), sample_formats: Vec::new(), years: Vec::new() };
+        let mut take = Take {
+            audio: Vec::new(),
+            labels: Vec::new(),
+            view: Some(Mat3::IDENTITY),
+            sample_formats: Vec::new(),
+            years: Vec::new(),
+        };
         for (path, mic) in entry.audio.iter().map(|path| self.root.join(path)).zip(&self.mics) {
             let audio = Audio::read(&path)?;
             if audio.channel_count() != mic.channel_count() {
@@ -181,7 +194,9 @@ impl Corpus {
         Ok(take)
     }
 
-    pub fn save(&self, index: usize, take: &Take, suffix: &str, root: &Path) -> Result<()> {
+    /// Returns why each video that cannot be turned is left out.
+    pub fn save(&self, index: usize, take: &Take, suffix: &str, root: &Path) -> Result<Vec<String>> {
+        let mut unturned = Vec::new();
         let entry = &self.entries[index];
         let place = |path: &PathBuf, extension: &str| {
             root.join(path).with_file_name(format!("{}_{suffix}.{extension}", entry.name))
@@ -198,10 +213,25 @@ impl Corpus {
             audio.scale(gain);
             audio.write_wav(path, format)?;
         }
+        for (path, view) in entry.videos.iter().zip(take.view.iter().cycle()) {
+            let (original, path) = (self.root.join(path), place(path, "mp4"));
+            files::make_parent(&path)?;
+            if *view == Mat3::IDENTITY {
+                std::fs::copy(original, &path).map_err(unwritable(&path))?;
+            } else if let Err(error) = video::turn(&original, *view, &path) {
+                unturned.push(error.to_string());
+                std::fs::remove_file(path).ok();
+            }
+        }
         let mut labels = entry.labels.iter().zip(&take.labels).zip(&take.years);
         labels.try_for_each(|((path, labels), &year)| {
             files::write(&place(path, "csv"), by_frame(labels, year, DISTANCE_DECIMALS))
-        })
+        })?;
+        Ok(unturned)
+    }
+
+    pub fn has_video(&self) -> bool {
+        self.entries.iter().any(|entry| !entry.videos.is_empty())
     }
 
     /// Another recording of the same folder and fold, so that splits stay apart, or the same one if it is alone there.
@@ -246,7 +276,7 @@ impl Take {
 
     /// The same files with other sound and labels.
     pub fn with(&self, audio: Vec<Audio>, labels: Vec<Vec<Label>>) -> Self {
-        Self { audio, labels, sample_formats: self.sample_formats.clone(), years: self.years.clone() }
+        Self { audio, labels, view: self.view, sample_formats: self.sample_formats.clone(), years: self.years.clone() }
     }
 
     /// Takes the sound and the labels out of some frames. The fades lie just outside them.

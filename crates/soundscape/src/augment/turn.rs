@@ -185,10 +185,9 @@ impl Turn {
             Some(format!("yaw {yaw}")),
         ];
         let audio = take.audio.iter().zip(mics).map(turned).collect();
-        (
-            take.with(audio, take.labels.iter().map(labels).collect()),
-            steps.into_iter().flatten().collect::<Vec<_>>().join("; "),
-        )
+        let mut turned = take.with(audio, take.labels.iter().map(labels).collect());
+        turned.view = Some(matrix);
+        (turned, steps.into_iter().flatten().collect::<Vec<_>>().join("; "))
     }
 }
 

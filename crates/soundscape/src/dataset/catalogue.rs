@@ -1,14 +1,14 @@
 //! A recipe's sounds: their classes, and what each split may draw.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use panaural_table::spelling::advice;
 
 use crate::error::{impossible, unusable};
 use crate::labels::MOST_CLASSES;
 use crate::mic::Conversion;
-use crate::recipe::{Choice, EventPlan, LayerPlan};
+use crate::recipe::{Choice, EventPlan, LayerPlan, class_key};
 use crate::scene::Spread;
 use crate::sounds::{Collection, Recording, Use};
 use crate::{Mic, Progress, Recipe, Result, splits};
@@ -71,6 +71,25 @@ impl Catalogue {
         let found: BTreeSet<&String> =
             labelled.flat_map(|group| collection(&group.source.path, purpose(group)).classes.keys()).collect();
         let (classes, numbers) = number_classes(&found, plan.classes.as_deref(), warnings)?;
+        let known: Vec<&str> = collections.iter().flat_map(|own| own.classes.keys().map(String::as_str)).collect();
+        if let Some((name, _)) =
+            plan.by_class.iter().find(|own| known.iter().all(|name| class_key(name) != class_key(&own.0)))
+        {
+            return Err(impossible(format!(
+                "[by_class] names `{name}`, which is no class of the events; {}",
+                advice(name, &known)
+            )));
+        }
+        let unseen =
+            collections.iter().flat_map(|own| own.classes.keys().filter(|class| !own.pictures.contains_key(*class)));
+        let unseen: Vec<&str> =
+            unseen.filter(|class| plan.video.is_some() && numbers.contains_key(*class)).map(String::as_str).collect();
+        if !unseen.is_empty() {
+            warnings.push(format!(
+                "the video shows a disc for each class with no picture in its folder: {}",
+                unseen.join(", ")
+            ));
+        }
         let mut events = Vec::new();
         for group in &plan.events {
             let sounds = collection(&group.source.path, purpose(group));
@@ -93,6 +112,10 @@ impl Catalogue {
 
     pub fn recordings(&self) -> impl Iterator<Item = &Recording> {
         self.collections.iter().flat_map(Collection::recordings)
+    }
+
+    pub fn pictures(&self, class: &str) -> Vec<&PathBuf> {
+        self.collections.iter().filter_map(|own| own.pictures.get(class)).flatten().collect()
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &Path> {
@@ -126,7 +149,10 @@ fn number_classes(
     }
     let mut classes = vec![String::new(); map.iter().map(|(_, number)| number + 1).max().unwrap_or(0)];
     map.iter().rev().for_each(|(name, number)| classes[*number].clone_from(name));
-    let numbers: BTreeMap<String, usize> = map.iter().cloned().collect();
+    let spelt_otherwise =
+        |name: &&String| Some((name.to_string(), map.iter().rfind(|own| class_key(&own.0) == class_key(name))?.1));
+    let numbers: BTreeMap<String, usize> =
+        found.iter().filter_map(spelt_otherwise).chain(map.iter().cloned()).collect();
     let unmapped = found.iter().filter(|name| !numbers.contains_key(**name));
     warnings
         .extend(unmapped.map(|name| format!("left out the class `{name}`, which is not among the recipe's `classes`")));
@@ -157,7 +183,7 @@ fn wanted<'a>(group: &EventPlan, sounds: &'a Collection, numbers: &BTreeMap<Stri
     group.class_weights.keys().try_for_each(|name| class_named(name).map(drop))?;
     match (&group.file, &group.class) {
         (Some(Choice(files)), _) => {
-            let file_named = |(file, weight): &(std::path::PathBuf, f64)| {
+            let file_named = |(file, weight): &(PathBuf, f64)| {
                 let path = group.source.path.join(file);
                 let find = |(class, files): (&'a str, &'a Vec<Recording>)| {
                     files.iter().find(|sound| sound.path == path).map(|sound| (class, vec![sound], *weight))

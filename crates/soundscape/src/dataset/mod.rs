@@ -45,6 +45,12 @@ impl Dataset {
         let (plan, mut warnings) = (&recipe.plan, Vec::new());
         let mics = Mic::open_all(&plan.mics, plan.hrtf.as_deref(), &recipe.folder)?;
         let rooms = Rooms::open(&recipe, &mics, &mut warnings, progress)?;
+        let has_measured = rooms.entries.iter().any(|entry| matches!(entry.opened, Some(Opened::Measured(_))));
+        if has_measured && (plan.video.is_some() || plan.events.iter().any(|group| group.next_room > 0.0)) {
+            return Err(impossible(
+                "a measured room has no walls to film or to be behind; leave it out, or `video` and `next_room`",
+            ));
+        }
         let catalogue = Catalogue::survey(&recipe, &mics, &mut warnings, progress)?;
         let mut dealer = Dealer::new(&plan.splits);
         let splits = (0..recipe.scenes).map(|_| dealer.deal(|_| true).unwrap_or(0) as u8).collect();
@@ -94,22 +100,29 @@ impl Dataset {
 
     /// The name of a scene's files, and its split's. It costs next to nothing.
     pub fn names(&self, number: usize) -> Result<(String, &str)> {
-        let draw = self.begin(number)?;
+        let draw = self.begin(0, number)?;
         Ok((draw.name(), &self.recipe.plan.splits[draw.split].name))
     }
 
     pub fn render(&self, number: usize) -> Result<Soundscape> {
-        let score = self.begin(number)?.finish();
+        self.render_in(0, number)
+    }
+
+    /// Each epoch after 0 draws the scene anew, from the rooms and the sounds of the same split.
+    pub fn render_in(&self, epoch: u32, number: usize) -> Result<Soundscape> {
+        let score = self.begin(epoch, number)?.finish();
         score
             .and_then(|score| self.studio.render(score))
             .map_err(|error| error.after(format!("cannot make scene {number}")))
     }
 
-    fn begin(&self, number: usize) -> Result<Draw<'_>> {
+    fn begin(&self, epoch: u32, number: usize) -> Result<Draw<'_>> {
         let no_such =
             || impossible(format!("there is no scene {number}; the recipe has scenes 1 to {}", self.scene_count()));
         let split = usize::from(*number.checked_sub(1).and_then(|index| self.splits.get(index)).ok_or_else(no_such)?);
-        let mut rng = Rng::with_seed(Rng::with_seed(self.recipe.plan.seed).u64(..) ^ number as u64).fork();
+        let mut rng =
+            Rng::with_seed(Rng::with_seed(self.recipe.plan.seed).u64(..) ^ number as u64 ^ u64::from(epoch) << 32)
+                .fork();
         Ok(Draw { dataset: self, number, split, room: self.rooms.draw(split, &mut rng), rng })
     }
 

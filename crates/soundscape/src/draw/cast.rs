@@ -7,8 +7,8 @@ use crate::Result;
 use crate::dataset::{Dataset, Pool};
 use crate::dsp::samples;
 use crate::error::unusable;
-use crate::recipe::EventPlan;
-use crate::scene::{Event, Excerpt, Shape, Synthesis, Track};
+use crate::recipe::{Emitter, EventPlan, class_key};
+use crate::scene::{Aim, Event, Excerpt, Shape, Synthesis, Track};
 use crate::sounds::{self, Loudness};
 
 const MOST_TRIES: usize = 100;
@@ -20,6 +20,8 @@ pub struct Part<'a> {
     pub plan: &'a EventPlan,
     pub event: Event,
     pub is_moving: bool,
+    pub emitter: Emitter,
+    pub is_next_door: bool,
     /// Whether its count's distribution allows for one fewer.
     pub is_spare: bool,
     /// Its clip from the offset on, and a little further than it is needed.
@@ -35,7 +37,7 @@ pub fn draw<'a>(dataset: &'a Dataset, split: usize, duration_s: f64, rng: &mut R
         let (share, luck) = (plan.motion.share.draw(rng), rng.f64());
         let moving_among = |first: usize| (first as f64 * share + luck).floor();
         for index in 0..count {
-            let (event, rest) = sound(dataset, plan, &pools[split], duration_s, rng)?;
+            let (mut event, rest) = sound(dataset, plan, &pools[split], duration_s, rng)?;
             dry_samples += rest.len().max(samples(event.length_s, rate));
             if dry_samples > MOST_DRY_SAMPLES {
                 return Err(
@@ -44,7 +46,18 @@ pub fn draw<'a>(dataset: &'a Dataset, split: usize, duration_s: f64, rng: &mut R
             }
             let (is_moving, is_spare) =
                 (moving_among(index + 1) > moving_among(index), index as f64 >= plan.count.bounds().0);
-            parts.push(Part { plan, event, is_moving, is_spare, rest });
+            let of_class =
+                dataset.recipe.plan.by_class.iter().find(|own| class_key(&own.0) == class_key(&event.class_name));
+            let emitter = plan
+                .emitter
+                .clone()
+                .or(of_class.map(|own| own.1.clone()).unwrap_or_default())
+                .or(Emitter::usual(&event.class_name));
+            let directivity =
+                emitter.directivity.as_ref().map(|choice| *choice.draw(rng)).filter(|&name| name != "omni");
+            event.aim = directivity.map(|name| Aim { directivity: name.into(), yaw_deg: rng.i16(-180..180).into() });
+            let is_next_door = plan.next_room > 0.0 && rng.f64() < plan.next_room;
+            parts.push(Part { plan, event, is_moving, emitter, is_next_door, is_spare, rest });
         }
     }
     Ok(parts)
@@ -119,6 +132,8 @@ fn sound(
                 points: Vec::new(),
                 measurements: Vec::new(),
             },
+            aim: None,
+            picture: None,
             frames: Vec::new(),
         };
         return Ok((event, clip[offset..clip.len().min(end + 8)].to_vec()));

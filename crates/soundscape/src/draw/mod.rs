@@ -12,7 +12,7 @@ use panaural_acoustics::SimulationError;
 use panaural_room::PlaceError;
 
 use self::cast::Part;
-use self::space::Space;
+use self::space::{Space, Wish};
 use crate::dataset::{Dataset, RoomEntry};
 use crate::recipe::{LayerPlan, Quantity, Whereabouts};
 use crate::render::Score;
@@ -61,7 +61,11 @@ impl Draw<'_> {
             let place = |ground: Ground| place(dataset, ground, &mut parts, &mut background, rng);
             Venue::new(&room, self.room.opened.as_ref(), seed, plan.waves, place).map(|placed| (room, placed))
         })?;
-        let (events, dry) = parts.into_iter().map(|part| part.perform(plan.sample_rate)).unzip();
+        let (mut events, dry): (Vec<_>, _) = parts.into_iter().map(|part| part.perform(plan.sample_rate)).unzip();
+        // These are drawn last, so that the sound is the same with video and without.
+        for event in events.iter_mut().filter(|_| plan.video.is_some()) {
+            event.picture = rng.choice(dataset.catalogue.pictures(&event.class_name)).cloned();
+        }
         let scene = Scene {
             format: FORMAT,
             name,
@@ -75,6 +79,9 @@ impl Draw<'_> {
             hrtf: plan.hrtf.clone(),
             labels: plan.labels,
             stems: plan.stems,
+            parts: plan.parts.clone(),
+            part: plan.part,
+            video: plan.video,
             activity_db: plan.activity_db,
             max_overlap: timing.max_overlap,
             min_gap_s: timing.min_gap_s,
@@ -132,11 +139,13 @@ fn place(
     let space = Space::new(ground, &plan.array, reach_m, rng)?;
     for part in parts {
         part.event.track = track::of_part(&space, part, rng)?;
+        // A measured response has its loudspeaker's directivity in it.
+        part.event.aim.take_if(|_| !space.measured.is_empty());
     }
     for (layer, plan) in background.iter_mut().zip(&plan.background) {
         if let Backdrop::Recording { spread: Spread::Placed, track, .. } = &mut layer.sound {
             let whereabouts = plan.position.clone().map_or(Whereabouts::ANYWHERE, Whereabouts::Point);
-            *track = Some(track::still(&space, space.find(&whereabouts, false, rng)?));
+            *track = Some(track::still(&space, space.find(&whereabouts, &Wish::default(), rng)?));
         }
     }
     Ok(space.array)

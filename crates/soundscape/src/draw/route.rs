@@ -23,10 +23,10 @@ pub fn draw(space: &Space, shape: Shape, start: Vec3, length_m: f32, rules: Rule
     let length_m = length_m.min(LONGEST_M);
     match shape {
         Shape::Arc => follow(space, start, arc(space.array.position, start, rng), length_m, rules),
-        Shape::Spline => follow(space, start, spline(space, start, rng), length_m, rules),
+        Shape::Spline => follow(space, start, spline(space, start, rules, rng), length_m, rules),
         Shape::Walk => follow(space, start, walk(space, start, rules, rng), length_m, rules),
         _ => {
-            let step = STEP_M * (space.anywhere(rng) - start).normalize_or(Vec3::X);
+            let step = STEP_M * (space.goal_from(start, rules, rng) - start).normalize_or(Vec3::X);
             let mut route = follow(space, start, (1..).map(|count| start + step * count as f32), length_m, rules);
             route.drain(1..route.len().max(2) - 1);
             route
@@ -55,8 +55,8 @@ fn arc(centre: Vec3, start: Vec3, rng: &mut Rng) -> impl Iterator<Item = Vec3> +
 }
 
 /// A Catmull-Rom spline without end, whose knots each lead toward another place in the room.
-fn spline(space: &Space, start: Vec3, rng: &mut Rng) -> impl Iterator<Item = Vec3> {
-    let mut next = move |from: Vec3| from.move_towards(space.anywhere(rng), KNOT_SPACING_M);
+fn spline(space: &Space, start: Vec3, rules: Rules, rng: &mut Rng) -> impl Iterator<Item = Vec3> {
+    let mut next = move |from: Vec3| from.move_towards(space.goal_from(from, rules, rng), KNOT_SPACING_M);
     let second = next(start);
     let first_knots = [2.0 * start - second, start, second, next(second)];
     let pieces = std::iter::successors(Some(first_knots), move |&[_, b, c, d]| Some([b, c, d, next(d)]));

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use glam::Vec3;
 use panaural_room::raycast::Bvh;
-use panaural_room::{Bounds, FreeAir, Room};
+use panaural_room::{Bounds, Class, FreeAir, Room};
 use panaural_spatial::sphere::direction;
 
 use super::point;
@@ -43,6 +43,18 @@ pub struct Rules {
     clearance_m: f32,
     nearest_m: f32,
     in_sight: bool,
+    is_next_door: bool,
+    keeps_height: bool,
+}
+
+/// What is asked of a place that is drawn.
+#[derive(Clone, Copy, Default)]
+pub struct Wish<'a> {
+    pub in_sight: bool,
+    /// Behind a wall, as the array sees it.
+    pub is_next_door: bool,
+    /// Above the floor. It holds unless the whereabouts give a height or an elevation.
+    pub height_m: Option<&'a Quantity>,
 }
 
 impl<'a> Space<'a> {
@@ -75,8 +87,14 @@ impl<'a> Space<'a> {
         }
     }
 
+    /// A point for a path to head for.
+    pub fn goal_from(&self, from: Vec3, rules: Rules, rng: &mut Rng) -> Vec3 {
+        let goal = self.anywhere(rng);
+        if rules.keeps_height { goal.with_z(from.z) } else { goal }
+    }
+
     /// A free point as the recipe asks or, in a measured room, the measured one nearest to that.
-    pub fn find(&self, whereabouts: &Whereabouts, in_sight: bool, rng: &mut Rng) -> Result<Vec3> {
+    pub fn find(&self, whereabouts: &Whereabouts, wish: &Wish, rng: &mut Rng) -> Result<Vec3> {
         if !self.measured.is_empty() {
             let wanted = self.propose(whereabouts, rng);
             return Ok(match whereabouts {
@@ -93,13 +111,27 @@ impl<'a> Space<'a> {
             return self.check(point, point).map(|()| point);
         }
         let is_distance_given = !matches!(whereabouts, Whereabouts::Bearing([.., None]));
-        let rules = if is_distance_given { self.least_rules(in_sight) } else { self.usual_rules(in_sight) };
-        let found = (0..MOST_TRIES).map(|_| self.propose(whereabouts, rng)).find(|&point| self.admits(point, rules));
-        found.ok_or_else(|| {
-            let sight = if in_sight { " in sight of the array" } else { "" };
+        let rules = if is_distance_given { self.least_rules(wish) } else { self.usual_rules(wish) };
+        let height_m = wish.height_m.filter(|_| matches!(whereabouts, Whereabouts::Bearing([_, None, _])));
+        let attempt = |_| {
+            let point = self.propose(whereabouts, rng);
+            let Some(height_m) = height_m.map(|height_m| height_m.draw(rng) as f32) else {
+                return Some(point).filter(|&point| self.admits(point, rules));
+            };
+            let rules = Rules { clearance_m: rules.clearance_m.min(0.9 * height_m), ..rules };
+            Some(self.at_height(point, height_m, is_distance_given)).filter(|&point| self.admits(point, rules))
+        };
+        (0..MOST_TRIES).find_map(attempt).ok_or_else(|| {
+            let sight = if wish.is_next_door {
+                " behind a wall"
+            } else if wish.in_sight {
+                " in sight of the array"
+            } else {
+                ""
+            };
             impossible(format!(
                 "the room has no free place{sight} where the events are asked to be; check \
-                 their position and distance against the room's size"
+                 their position, height and distance against the room's size"
             ))
         })
     }
@@ -122,22 +154,46 @@ impl<'a> Space<'a> {
         }
     }
 
-    fn usual_rules(&self, in_sight: bool) -> Rules {
-        Rules { clearance_m: USUAL_CLEARANCE_M, nearest_m: USUAL_NEAREST_M + self.reach_m, in_sight }
+    /// It keeps its azimuth, and if asked its distance, which goes before the height.
+    fn at_height(&self, point: Vec3, height_m: f32, keeps_distance: bool) -> Vec3 {
+        let Ground::Air(air) = self.ground else { return point };
+        let (array, offset) = (self.array.position, point - self.array.position);
+        let is_floor = |triangle: u32| {
+            air.room().surfaces[air.room().mesh.triangles[triangle as usize].surface as usize].class
+                == Some(Class::Floor)
+        };
+        let below = air.bvh().nearest(point, Vec3::NEG_Z, f32::MAX).filter(|hit| is_floor(hit.triangle));
+        let floor_m = below.map(|hit| point.z - hit.distance).or(air.bottom_at(array)).unwrap_or(self.walls.min.z);
+        if !keeps_distance {
+            return tidy(point.with_z(floor_m + height_m));
+        }
+        let rise_m = (floor_m + height_m - array.z).clamp(-0.9 * offset.length(), 0.9 * offset.length());
+        tidy(
+            array
+                + (offset.truncate().normalize_or_zero() * (offset.length_squared() - rise_m * rise_m).sqrt())
+                    .extend(rise_m),
+        )
     }
 
-    fn least_rules(&self, in_sight: bool) -> Rules {
-        Rules { clearance_m: LEAST_CLEARANCE_M, nearest_m: LEAST_CLEARANCE_M + self.reach_m, in_sight }
+    fn usual_rules(&self, &Wish { in_sight, is_next_door, height_m }: &Wish) -> Rules {
+        let (nearest_m, keeps_height) =
+            (USUAL_NEAREST_M + self.reach_m, height_m.is_some() && self.measured.is_empty());
+        Rules { clearance_m: USUAL_CLEARANCE_M, nearest_m, in_sight, is_next_door, keeps_height }
+    }
+
+    fn least_rules(&self, wish: &Wish) -> Rules {
+        Rules { clearance_m: LEAST_CLEARANCE_M, nearest_m: LEAST_CLEARANCE_M + self.reach_m, ..self.usual_rules(wish) }
     }
 
     /// The usual rules, eased so that a path can leave a start that the recipe has put where they do not hold.
-    pub fn rules_from(&self, start: Vec3, in_sight: bool) -> Rules {
-        let usual = self.usual_rules(in_sight);
+    pub fn rules_from(&self, start: Vec3, wish: &Wish) -> Rules {
+        let usual = self.usual_rules(wish);
         let Ground::Air(air) = self.ground else { return usual };
         Rules {
             clearance_m: usual.clearance_m.min(0.9 * air.clearance(start, 1.0)),
             nearest_m: usual.nearest_m.min(0.9 * start.distance(self.array.position)),
-            in_sight: in_sight && self.is_seen(start, air.bvh()),
+            in_sight: wish.in_sight && self.is_seen(start, air.bvh()),
+            ..usual
         }
     }
 
@@ -145,6 +201,7 @@ impl<'a> Space<'a> {
         let Ground::Air(air) = self.ground else { return self.is_near_measured(point) };
         point.distance(self.array.position) >= rules.nearest_m
             && (!rules.in_sight || self.is_seen(point, air.bvh()))
+            && (!rules.is_next_door || self.is_behind_wall(point, air))
             && air.clearance(point, 2.0 * rules.clearance_m) >= rules.clearance_m
             && self.walls.holds(point)
             && air.contains(point)
@@ -174,6 +231,16 @@ impl<'a> Space<'a> {
 
     fn is_seen(&self, point: Vec3, bvh: &Bvh) -> bool {
         !bvh.is_blocked(self.array.position, point)
+    }
+
+    /// A pillar or a screen hides a point too, but not from a step to either side of it, up under the ceiling.
+    fn is_behind_wall(&self, point: Vec3, air: &FreeAir) -> bool {
+        let overhead =
+            |from: Vec3| from + Vec3::Z * air.bvh().nearest(from, Vec3::Z, 3.0).map_or(0.0, |hit| 0.8 * hit.distance);
+        let (from, to) = (overhead(self.array.position), overhead(point));
+        let aside = 0.5 * (to - from).cross(Vec3::Z).normalize_or_zero();
+        !self.is_seen(point, air.bvh())
+            && [aside, -aside].into_iter().all(|aside| air.bvh().is_blocked(from + aside, to + aside))
     }
 
     /// A path is only a guide in a measured room, so it may stray a little from the points.

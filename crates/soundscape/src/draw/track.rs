@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::cast::Part;
 use super::route;
-use super::space::{Space, tidy};
+use super::space::{Space, Wish, tidy};
 use crate::Result;
 use crate::error::impossible;
 use crate::labels::FRAME_S;
@@ -22,7 +22,7 @@ pub fn of_part(space: &Space, part: &Part, rng: &mut Rng) -> Result<Track> {
     let motion = &plan.motion;
     if !part.is_moving {
         let whereabouts = motion.waypoints.first().cloned().map_or(plan.whereabouts.clone(), Whereabouts::Point);
-        return Ok(still(space, space.find(&whereabouts, plan.in_sight, rng)?));
+        return Ok(still(space, space.find(&whereabouts, &wish(part), rng)?));
     }
     let (limit_m_s, asked_m_s) =
         (motion.max_speed_m_s.draw(rng), motion.speed_m_s.as_ref().map(|speed| speed.draw(rng)));
@@ -51,6 +51,11 @@ pub fn of_part(space: &Space, part: &Part, rng: &mut Rng) -> Result<Track> {
     })
 }
 
+fn wish<'a>(part: &'a Part) -> Wish<'a> {
+    let height_m = part.emitter.height_m.as_ref().and_then(Option::as_ref);
+    Wish { in_sight: part.plan.in_sight && !part.is_next_door, is_next_door: part.is_next_door, height_m }
+}
+
 pub fn still(space: &Space, point: Vec3) -> Track {
     let measurements = (!space.measured.is_empty()).then(|| space.nearest_measured(point).0).into_iter().collect();
     Track { shape: Shape::Still, speed_m_s: 0.0, slowed: false, points: vec![stamped(0.0, point)], measurements }
@@ -66,10 +71,10 @@ fn length_m(corners: &[Vec3]) -> f32 {
 
 /// The first route that is long enough, or else the longest.
 fn longest_route(space: &Space, part: &Part, shape: Shape, wanted_m: f32, rng: &mut Rng) -> Result<Vec<Vec3>> {
-    let (mut best, in_sight) = (Vec::new(), part.plan.in_sight);
+    let (mut best, wish) = (Vec::new(), wish(part));
     for _ in 0..ROUTES_TRIED {
-        let start = space.find(&part.plan.whereabouts, in_sight, rng)?;
-        let route = route::draw(space, shape, start, wanted_m, space.rules_from(start, in_sight), rng);
+        let start = space.find(&part.plan.whereabouts, &wish, rng)?;
+        let route = route::draw(space, shape, start, wanted_m, space.rules_from(start, &wish), rng);
         if best.is_empty() || length_m(&route) > length_m(&best) {
             best = route;
         }
@@ -88,7 +93,7 @@ fn longest_route(space: &Space, part: &Part, shape: Shape, wanted_m: f32, rng: &
 
 fn waypoints(space: &Space, part: &Part, rng: &mut Rng) -> Result<Vec<Vec3>> {
     let mut draw = || {
-        let find = |point: &[Quantity; 3]| space.find(&Whereabouts::Point(point.clone()), part.plan.in_sight, rng);
+        let find = |point: &[Quantity; 3]| space.find(&Whereabouts::Point(point.clone()), &wish(part), rng);
         let corners = part.plan.motion.waypoints.iter().map(find).collect::<Result<Vec<_>>>()?;
         corners.windows(2).try_for_each(|pair| space.check(pair[0], pair[1])).map(|()| corners)
     };

@@ -8,7 +8,7 @@ use super::claim::Claim;
 use crate::error::impossible;
 use crate::labels::scene_csv;
 use crate::labels::year::Year;
-use crate::{Mic, Result, Scene, Soundscape, picture_svg};
+use crate::{Mic, Result, Scene, Soundscape, picture_svg, video};
 
 pub const CLASSES_FILE: &str = "classes.csv";
 pub const SUMMARY_FILE: &str = "summary.json";
@@ -23,11 +23,19 @@ pub struct FolderLayout<'a> {
     pub mics: &'a [String],
     pub year: Year,
     pub has_picture: bool,
+    pub has_video: bool,
 }
 
 impl<'a> FolderLayout<'a> {
     pub fn of(scene: &'a Scene, has_picture: bool) -> Self {
-        Self { name: &scene.name, split: &scene.split, mics: &scene.mics, year: scene.labels, has_picture }
+        Self {
+            name: &scene.name,
+            split: &scene.split,
+            mics: &scene.mics,
+            year: scene.labels,
+            has_picture,
+            has_video: scene.video.is_some(),
+        }
     }
 
     fn place(&self, top: impl AsRef<Path>, extension: &str) -> PathBuf {
@@ -45,6 +53,12 @@ impl<'a> FolderLayout<'a> {
         folders.into_iter().flatten().map(|(top, year)| (self.place(top, "csv"), year))
     }
 
+    /// One beside each file of labels, and whether it is the perspective view of 2025.
+    fn videos(&self) -> impl Iterator<Item = (PathBuf, bool)> {
+        let video = |((_, year), top)| (self.place(top, "mp4"), year == Year::Y2025);
+        self.labels().zip(["video_dev", "video_stereo_dev"]).filter(|_| self.has_video).map(video)
+    }
+
     fn record(&self) -> PathBuf {
         self.place(RECORDS_FOLDER, "json")
     }
@@ -54,22 +68,30 @@ impl<'a> FolderLayout<'a> {
     }
 
     pub fn is_complete(&self, folder: &Path) -> bool {
-        let mut all =
-            self.audio().chain(self.labels().map(|(path, _)| path)).chain(self.picture()).chain([self.record()]);
+        let mut all = self
+            .audio()
+            .chain(self.labels().map(|(path, _)| path))
+            .chain(self.videos().map(|(path, _)| path))
+            .chain(self.picture())
+            .chain([self.record()]);
         all.all(|place| folder.join(place).is_file())
     }
 }
 
 /// The record comes last, so a scene that has one is whole.
 pub fn write(soundscape: &Soundscape, has_picture: bool, claim: &Claim) -> Result<()> {
-    let Soundscape { scene, mixes, labels, stems, .. } = soundscape;
+    let Soundscape { scene, mixes, labels, stems, parts, .. } = soundscape;
     let layout = FolderLayout::of(scene, has_picture);
-    for (mic, stems) in scene.mics.iter().zip(stems) {
+    let versions =
+        parts.iter().map(|(part, stems)| (format!("_{}", part.name()), stems)).chain([(String::new(), stems)]);
+    for (suffix, (mic, stems)) in
+        versions.flat_map(|(suffix, stems)| std::iter::repeat(suffix).zip(scene.mics.iter().zip(stems)))
+    {
         let folder = layout.place(Path::new("stems_dev").join(Mic::folder_for(mic)), "");
         for (index, stem) in stems.iter().enumerate() {
-            let name = index.checked_sub(1).map_or("background.wav".into(), |source| format!("source{source:02}.wav"));
+            let name = index.checked_sub(1).map_or("background".into(), |source| format!("source{source:02}"));
             // A stem can pass full scale where the mix does not, and dither would not sum.
-            claim.publish(&folder.join(name), |draft| {
+            claim.publish(&folder.join(format!("{name}{suffix}.wav")), |draft| {
                 Ok(stem.padded(scene.length()).write_wav(draft, SampleFormat::Float32)?)
             })?;
         }
@@ -79,6 +101,9 @@ pub fn write(soundscape: &Soundscape, has_picture: bool, claim: &Claim) -> Resul
     }
     for (place, year) in layout.labels() {
         claim.publish_text(&place, &scene_csv(scene, labels, year))?;
+    }
+    for (place, is_perspective) in layout.videos() {
+        claim.publish(&place, |draft| video::film(soundscape, is_perspective, draft))?;
     }
     if let Some(place) = layout.picture() {
         claim.publish_text(&place, &picture_svg(soundscape))?;

@@ -110,8 +110,14 @@ pub fn generate(
     let (mut wanted, mut pictures) = (Vec::new(), Vec::new());
     for &number in &numbers {
         let (name, split) = dataset.names(number)?;
-        let layout =
-            FolderLayout { name: &name, split, mics: &plan.mics, year: plan.labels, has_picture: options.pictures };
+        let layout = FolderLayout {
+            name: &name,
+            split,
+            mics: &plan.mics,
+            year: plan.labels,
+            has_picture: options.pictures,
+            has_video: plan.video.is_some(),
+        };
         pictures.extend(layout.picture().map(|picture| folder.join(picture)));
         if !layout.is_complete(folder) {
             wanted.push(number);

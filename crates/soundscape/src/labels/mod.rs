@@ -19,7 +19,7 @@ use crate::Scene;
 pub const FRAME_S: f64 = 0.1;
 pub(crate) const MOST_CLASSES: usize = 10_000;
 /// Half of the width of the 2025 videos' view.
-const ONSCREEN_DEG: f32 = 50.0;
+pub(crate) const ONSCREEN_DEG: f32 = 50.0;
 /// Their height over their width.
 const SCREEN_ASPECT: f32 = 360.0 / 640.0;
 

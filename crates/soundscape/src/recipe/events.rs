@@ -8,15 +8,15 @@ use glam::Vec3;
 use panaural_table::document::{Fault, Fields, Node};
 
 use super::quantity::weight;
-use super::{Choice, Quantity, quantity, quantity_or, triple};
+use super::{Choice, Emitter, Quantity, quantity, quantity_or, triple};
 use crate::labels::year::Year;
 use crate::scene::{Shape, limits};
 
 #[rustfmt::skip]
-const KEYS: [&str; 23] = [
+const KEYS: [&str; 26] = [
     "folder", "file", "class", "class_weights", "labelled", "count", "snr_db", "offset_s", "start_s", "length_s",
     "pitch_semitones", "time_stretch", "position", "azimuth_deg", "elevation_deg", "distance_m", "in_sight", "moving",
-    "path", "waypoints", "speed_m_s", "max_speed_m_s", "model",
+    "path", "waypoints", "speed_m_s", "max_speed_m_s", "model", "height_m", "directivity", "next_room",
 ];
 const BEARING: [&str; 3] = ["azimuth_deg", "elevation_deg", "distance_m"];
 const DRAWN_SHAPES: [(&str, Shape); 4] =
@@ -43,6 +43,9 @@ pub struct EventPlan {
     pub whereabouts: Whereabouts,
     /// Whether drawn positions and paths must be in sight of the array.
     pub in_sight: bool,
+    /// The share of the events that are behind a wall.
+    pub next_room: f64,
+    pub emitter: Emitter,
     pub motion: Motion,
 }
 
@@ -135,6 +138,11 @@ impl EventPlan {
                 .collect::<Result<_, _>>()
         };
         let count = fields.optional("count", |node| Quantity::read_whole(node, 0.0..=MOST_EVENTS))?;
+        let share = |node: Node| node.flag().map(f64::from).or_else(|_| node.within(limits::SHARE));
+        for given in ["position", "waypoints"].into_iter().filter_map(|key| fields.get(key)) {
+            fields.forbid(&["height_m", "next_room"], given)?;
+        }
+        fields.one_of(&["elevation_deg", "height_m"])?;
         let plan = Self {
             source: Source { path: source.path()?, is_model: model.is_some() },
             file: file.map(|node| Choice::read(node, |item| item.path())).transpose()?,
@@ -150,6 +158,8 @@ impl EventPlan {
             time_stretch: quantity_or(&fields, "time_stretch", limits::STRETCH, 1.0)?,
             whereabouts: Whereabouts::read(&fields)?,
             in_sight: fields.optional("in_sight", Node::flag)?.unwrap_or(true),
+            next_room: fields.optional("next_room", share)?.unwrap_or(0.0),
+            emitter: Emitter::read(&fields)?,
             motion: Motion::read(&fields)?,
         };
         if year == Year::Y2019 && plan.is_labelled && plan.motion.share.bounds().1 > 0.0 {

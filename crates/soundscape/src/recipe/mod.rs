@@ -1,6 +1,8 @@
 //! The recipe: what the scenes of a data set are drawn from.
 
+mod emitter;
 mod events;
+mod preset;
 mod quantity;
 mod rooms;
 mod settings;
@@ -9,15 +11,18 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use panaural_acoustics::{CROSSOVERS_HZ, Waves};
+use panaural_spatial::Part;
 use panaural_table::document::{Dialect, Fault, Fields, Node};
 
+pub(crate) use self::emitter::Emitter;
 pub(crate) use self::events::{EventPlan, Whereabouts};
+use self::preset::PRESETS;
 pub(crate) use self::quantity::{Choice, Quantity, standard_normal};
 pub(crate) use self::rooms::{RoomKind, RoomPlan, SHAPES, SIZES};
 pub(crate) use self::settings::{ArrayPlan, LayerPlan};
 use crate::error::{unreadable, unusable};
 use crate::labels::year::Year;
-use crate::scene::{Encoding, FORMAT, limits};
+use crate::scene::{Encoding, FORMAT, Filming, limits};
 pub(crate) use crate::splits::SplitPlan;
 use crate::{Mic, Result, files};
 
@@ -26,11 +31,11 @@ const MOST_SCENES: f64 = 1e6;
 /// Larger whole numbers do not survive the trip through a double.
 const LARGEST_SEED: f64 = 9e15;
 #[rustfmt::skip]
-const TOP_VALUES: [&str; 18] = [
+const TOP_VALUES: [&str; 21] = [
     "format", "scenes", "duration_s", "sample_rate", "sample_format", "mic", "hrtf", "labels", "seed", "max_overlap",
-    "min_gap_s", "activity_db", "stems", "rooms", "classes", "splits", "fold", "waves_hz",
+    "min_gap_s", "activity_db", "stems", "rooms", "classes", "splits", "fold", "waves_hz", "preset", "parts", "video",
 ];
-const TOP_TABLES: [&str; 3] = ["array", "background", "events"];
+const TOP_TABLES: [&str; 4] = ["array", "background", "events", "by_class"];
 
 /// A recipe whose keys and values have been checked. No file that it names has been opened, but the microphones'.
 #[derive(Clone, Debug)]
@@ -55,10 +60,14 @@ pub(crate) struct Plan {
     pub min_gap_s: Quantity,
     pub activity_db: f64,
     pub stems: bool,
+    pub parts: Vec<Part>,
+    pub part: Option<Part>,
+    pub video: Option<Filming>,
     pub waves: Option<Waves>,
     pub rooms: Vec<RoomPlan>,
     /// Folder names and their class numbers. `None` numbers the folders in sorted order.
     pub classes: Option<Vec<(String, usize)>>,
+    pub by_class: Vec<(String, Emitter)>,
     pub splits: Vec<SplitPlan>,
     pub array: ArrayPlan,
     pub background: Vec<LayerPlan>,
@@ -86,13 +95,25 @@ impl Recipe {
         let (scenes, plan) = DIALECT.read(text, path, read)?;
         Ok(Self { folder, scenes, plan })
     }
+
+    /// Its scenes and their stems then hold one part of the sound alone, at the level that it has in the whole. The
+    /// background counts as late.
+    pub fn with_part(mut self, part: Option<Part>) -> Self {
+        self.plan.part = part;
+        self
+    }
 }
 
 impl Plan {
     fn read(file: &Fields, folder: &Path) -> Result<Self, Fault> {
-        let mics = file.optional("mic", |node| settings::mics(node, folder))?.unwrap_or(vec!["foa".into()]);
-        let labels = settings::year(file, &mics)?;
-        let splits = settings::splits(file)?;
+        let preset = file.optional("preset", |node| node.choice(&PRESETS))?;
+        let usual_mics =
+            preset.map_or(&["foa"][..], |preset| preset.mics).iter().map(|&name| name.to_owned()).collect();
+        let mics = file.optional("mic", |node| settings::mics(node, folder))?.unwrap_or(usual_mics);
+        let labels = settings::year(file, &mics, preset)?;
+        let splits = settings::splits(file, preset)?;
+        let parts = file.optional("parts", settings::parts)?.unwrap_or_default();
+        let of_class = |entry: Node| Ok((entry.key.to_owned(), Emitter::read(&entry.fields(&Emitter::KEYS)?)?));
         let no_rooms = || file.node.fault("a recipe needs rooms, as in `rooms = [{ staged = true }]`");
         let rate = |node: Node| node.whole(limits::SAMPLE_RATE);
         let usual_rate = if labels == Year::Y2019 { 48_000 } else { 24_000 };
@@ -108,13 +129,21 @@ impl Plan {
             sample_format: file.optional("sample_format", |node| node.choice(&encodings))?.unwrap_or_default(),
             hrtf: file.optional("hrtf", Node::path)?,
             seed: file.optional("seed", |node| node.whole(0.0..=LARGEST_SEED))?.unwrap_or(0),
-            max_overlap: file.optional("max_overlap", overlap)?.unwrap_or(Quantity::Fixed(3.0)),
+            max_overlap: file
+                .optional("max_overlap", overlap)?
+                .unwrap_or(Quantity::Fixed(preset.map_or(3.0, |preset| preset.max_overlap))),
             min_gap_s: quantity_or(file, "min_gap_s", limits::TIME_S, 0.0)?,
             activity_db: file.optional("activity_db", |node| node.within(limits::ACTIVITY_DB))?.unwrap_or(30.0),
-            stems: file.optional("stems", Node::flag)?.unwrap_or(false),
+            stems: file.optional("stems", Node::flag)?.unwrap_or(false) || !parts.is_empty(),
+            parts,
+            part: None,
+            video: file.optional("video", settings::filming)?.flatten(),
             waves: file.optional("waves_hz", waves)?,
             rooms: rooms::read(file.get("rooms").ok_or_else(no_rooms)?, &splits, folder)?,
-            classes: file.optional("classes", settings::classes)?,
+            classes: settings::classes(file, preset)?,
+            by_class: file
+                .optional("by_class", |node| node.entries()?.into_iter().map(of_class).collect())?
+                .unwrap_or_default(),
             array: file.optional("array", ArrayPlan::read)?.unwrap_or_default(),
             background: match file.get("background") {
                 Some(node) => one_or_many(node, |layer| LayerPlan::read(layer, folder))?,
@@ -130,6 +159,11 @@ impl Plan {
             splits,
         })
     }
+}
+
+/// The same for every spelling of a class, such as `femaleSpeech` and `Female speech`.
+pub(crate) fn class_key(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 fn waves(node: Node) -> Result<Waves, Fault> {

@@ -1,14 +1,16 @@
-//! The recipe's microphones, array, classes, splits and background.
+//! The recipe's microphones, array, classes, splits, outputs and background.
 
 use std::path::{Path, PathBuf};
 
+use panaural_spatial::Part;
 use panaural_table::document::{Fault, Fields, Node};
 
+use super::preset::Preset;
 use super::quantity::weight;
 use super::{Choice, Quantity, mic_name, one_or_many, quantity, quantity_or, triple};
 use crate::Mic;
 use crate::labels::{MOST_CLASSES, Year};
-use crate::scene::{Colour, Spread, limits};
+use crate::scene::{Colour, Filming, Spread, limits};
 use crate::splits::{self, Role, SplitPlan, TRAINING_FOLD};
 
 const MOST_SPLITS: usize = 9;
@@ -46,9 +48,10 @@ pub fn mics(node: Node, folder: &Path) -> Result<Vec<String>, Fault> {
     }
 }
 
-pub fn year(file: &Fields, mics: &[String]) -> Result<Year, Fault> {
+pub fn year(file: &Fields, mics: &[String], preset: Option<&Preset>) -> Result<Year, Fault> {
     let is_stereo = mics.iter().all(|name| Mic::is_stereo_name(name));
-    let Some(node) = file.get("labels") else { return Ok(if is_stereo { Year::Y2025 } else { Year::default() }) };
+    let usual = preset.map(|preset| preset.labels).filter(|&year| year != Year::Y2025).unwrap_or_default();
+    let Some(node) = file.get("labels") else { return Ok(if is_stereo { Year::Y2025 } else { usual }) };
     let year = Year::try_from(node.whole(2019.0..=2025.0)? as u16).map_err(|why| node.fault(why))?;
     match (year == Year::Y2025, is_stereo) {
         (true, false) => Err(node.fault("the labels of 2025 are for `mic = \"stereo\"`, which always gets them")),
@@ -57,7 +60,40 @@ pub fn year(file: &Fields, mics: &[String]) -> Result<Year, Fault> {
     }
 }
 
-pub fn classes(node: Node) -> Result<Vec<(String, usize)>, Fault> {
+pub fn parts(node: Node) -> Result<Vec<Part>, Fault> {
+    if let Ok(has_all) = node.flag() {
+        return Ok(if has_all { Part::ALL.into() } else { Vec::new() });
+    }
+    let asked = one_or_many(node, |item| item.choice(&Part::ALL.map(|part| (part.name(), part))))?;
+    Ok(Part::ALL.into_iter().filter(|part| asked.contains(part)).collect())
+}
+
+pub fn filming(node: Node) -> Result<Option<Filming>, Fault> {
+    let usual = Filming::default();
+    if !node.is_table() {
+        return Ok(node.flag()?.then_some(usual));
+    }
+    let fields = node.fields(&["width", "frame_rate"])?;
+    let width = fields.optional("width", |node| node.whole(limits::VIDEO_WIDTH))?.map(|width| width as u32);
+    let frame_rate = fields.optional("frame_rate", |node| node.within(limits::FRAME_RATE))?;
+    Ok(Some(Filming { width: width.unwrap_or(usual.width), frame_rate: frame_rate.unwrap_or(usual.frame_rate) }))
+}
+
+/// With a preset, the recipe's own map adds folders to the preset's classes.
+pub fn classes(file: &Fields, preset: Option<&Preset>) -> Result<Option<Vec<(String, usize)>>, Fault> {
+    let own = file.optional("classes", class_map)?;
+    let Some(preset) = preset else { return Ok(own) };
+    let is_beyond = own.iter().flatten().any(|(_, number)| *number >= preset.class_count());
+    match file.get("classes").filter(|node| is_beyond || !node.is_table()) {
+        Some(node) => Err(node.expected(&format!(
+            "folders with the preset's numbers, from 0 to {}, as in {{ applause = 2 }}",
+            preset.class_count() - 1
+        ))),
+        None => Ok(Some(preset.classes().chain(own.into_iter().flatten()).collect())),
+    }
+}
+
+fn class_map(node: Node) -> Result<Vec<(String, usize)>, Fault> {
     let mut classes: Vec<(String, usize)> = Vec::new();
     if node.is_table() {
         for entry in node.entries()? {
@@ -79,10 +115,12 @@ pub fn classes(node: Node) -> Result<Vec<(String, usize)>, Fault> {
     }
 }
 
-pub fn splits(file: &Fields) -> Result<Vec<SplitPlan>, Fault> {
+pub fn splits(file: &Fields, preset: Option<&Preset>) -> Result<Vec<SplitPlan>, Fault> {
     let Some(node) = file.get("splits") else {
         return Ok(vec![SplitPlan {
-            fold: file.optional("fold", fold)?.unwrap_or(TRAINING_FOLD),
+            fold: file
+                .optional("fold", fold)?
+                .unwrap_or(preset.map_or(TRAINING_FOLD, |preset| preset.fold(Role::Training))),
             ..SplitPlan::whole()
         }]);
     };
@@ -94,7 +132,9 @@ pub fn splits(file: &Fields) -> Result<Vec<SplitPlan>, Fault> {
         return Err(node.expected(&format!("1 to {MOST_SPLITS} names with their shares, as in `train = 0.8`")));
     }
     let roles: Vec<Option<Role>> = entries.iter().map(|entry| Role::of(entry.key)).collect();
-    let folds = splits::usual_folds(&roles);
+    let of_preset =
+        |(role, usual): (&Option<Role>, u8)| preset.zip(*role).map_or(usual, |(preset, role)| preset.fold(role));
+    let folds = roles.iter().zip(splits::usual_folds(&roles)).map(of_preset);
     entries.into_iter().zip(folds).map(|(entry, fold)| SplitPlan::read(entry, fold)).collect()
 }
 

@@ -2,12 +2,13 @@
 
 use panaural_signal::Audio;
 use panaural_signal::add_convolved;
+use panaural_spatial::Part;
 
 use super::pieces::pieces;
 use super::simulated::{Soundings, Trajectory};
 use super::{Rig, Stem};
 use crate::dsp::{fade_length, samples};
-use crate::scene::Track;
+use crate::scene::{Aim, Track};
 use crate::venue::{MeasuredRoom, Venue};
 use crate::{Result, Scene};
 
@@ -31,9 +32,9 @@ impl<'a> Acoustics<'a> {
         }
     }
 
-    pub fn voice<'b>(&'b self, track: &'b Track, duration_s: f64) -> Voice<'b> {
+    pub fn voice<'b>(&'b self, track: &'b Track, aim: Option<&Aim>, duration_s: f64) -> Voice<'b> {
         match *self {
-            Self::Simulated(ref soundings) => Voice::Simulated(soundings.along(track, duration_s)),
+            Self::Simulated(ref soundings) => Voice::Simulated(soundings.along(track, aim, duration_s)),
             Self::Measured(room, rate) => Voice::Measured(room, rate, track),
         }
     }
@@ -41,13 +42,13 @@ impl<'a> Acoustics<'a> {
 
 impl Voice<'_> {
     /// The sound with its whole tail, such that its direct part reaches the array at the sample `start`.
-    pub(super) fn heard(&self, dry: &[f32], start: usize, rig: &Rig) -> Result<Stem> {
+    pub(super) fn heard(&self, dry: &[f32], start: usize, rig: &Rig, part: Option<Part>) -> Result<Stem> {
         let (audio, lead) = match *self {
             Self::Simulated(ref trajectory) => {
-                let (audio, lead) = trajectory.heard(dry, rig);
+                let (audio, lead) = trajectory.heard(dry, rig, part);
                 (rig.mic.mixed_down(audio), lead)
             }
-            Self::Measured(room, rate, track) => measured(room, rate, track, dry, rig)?,
+            Self::Measured(room, rate, track) => measured(room, rate, track, dry, rig, part)?,
         };
         Ok(Stem { start: start as isize - lead as isize, audio })
     }
@@ -55,7 +56,14 @@ impl Voice<'_> {
 
 /// The sound and the sample at which it reaches the array. Each response is moved so that its direct sound comes
 /// then, since sets differ in their delays and unequal ones would comb in the cross-fades.
-fn measured(room: &MeasuredRoom, rate: u32, track: &Track, dry: &[f32], rig: &Rig) -> Result<(Audio, usize)> {
+fn measured(
+    room: &MeasuredRoom,
+    rate: u32,
+    track: &Track,
+    dry: &[f32],
+    rig: &Rig,
+    part: Option<Part>,
+) -> Result<(Audio, usize)> {
     /// Holds what a response has before its direct sound.
     const LEAD_S: f64 = 0.02;
     let (lead, fade) = (samples(LEAD_S, rate), fade_length(rate));
@@ -66,8 +74,10 @@ fn measured(room: &MeasuredRoom, rate: u32, track: &Track, dry: &[f32], rig: &Ri
     let mut sum = Audio::silence(rate, rig.mic.channel_count(), 0);
     for ((first, piece), &index) in pieces(dry, changes.collect()).zip(&track.measurements) {
         let (response, onset) = room.response(index, rig.index)?;
+        let of_part = part.map(|part| part.of_measured(&response, onset));
+        let response: &Audio = of_part.as_ref().unwrap_or(&response);
         sum.resize(sum.frames().max(lead + first + piece.len() + response.frames()));
-        add_convolved(&mut sum, (lead + first) as isize - onset as isize, &piece, &response);
+        add_convolved(&mut sum, (lead + first) as isize - onset as isize, &piece, response);
     }
     Ok((sum, lead))
 }

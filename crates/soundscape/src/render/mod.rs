@@ -2,21 +2,23 @@
 
 mod acoustics;
 mod background;
+mod desk;
 mod noise;
 mod pieces;
 mod simulated;
 
 use glam::Vec2;
+use panaural_room::FreeAir;
 use panaural_signal::Audio;
 use panaural_signal::fourier::add_at;
-use panaural_spatial::{Renderer, SPEED_OF_SOUND};
+use panaural_spatial::{Part, Renderer, SPEED_OF_SOUND};
 
 use self::acoustics::Acoustics;
+use self::desk::Desk;
 use self::noise::DiffuseNoise;
-use crate::dsp::{self, energy};
-use crate::error::{impossible, unusable};
+use crate::dsp;
+use crate::error::impossible;
 use crate::labels::Label;
-use crate::scene::Event;
 use crate::sounds::Activity;
 use crate::venue::Venue;
 use crate::{Mic, Result, Scene};
@@ -33,11 +35,16 @@ pub struct Soundscape {
     pub labels: Vec<Label>,
     /// For each microphone, the background and then each event, if the scene asks for stems. They sum to the mix.
     pub stems: Vec<Vec<Stem>>,
+    /// The stems again, in each of the scene's `parts`.
+    pub parts: Vec<(Part, Vec<Vec<Stem>>)>,
+    /// For the video, unless the room is measured.
+    pub(crate) air: Option<FreeAir>,
     /// The room from above, for the picture.
     pub(crate) outline: Vec<[Vec2; 2]>,
 }
 
 /// A sound as the microphone hears it, held only where it sounds.
+#[derive(Clone)]
 pub struct Stem {
     /// The scene's sample at which it begins. It may begin before the scene and end after it.
     pub start: isize,
@@ -88,7 +95,7 @@ impl Studio {
         let is_derived = |rig: &Rig| rig.mic.is_stereo() && first_order.is_some();
         let acoustics = Acoustics::new(&venue, &scene);
         let desk =
-            |rig| background::mixed(&scene, &acoustics, rig).map(|background| Desk::new(rig, background, scene.stems));
+            |rig| background::mixed(&scene, &acoustics, rig).map(|background| Desk::new(rig, background, &scene));
         let mut desks = self.rigs.iter().filter(|rig| !is_derived(rig)).map(desk).collect::<Result<Vec<_>>>()?;
 
         let reference: f64 = scene.background.iter().map(|layer| f64::from(dsp::gain(layer.level_db)).powi(2)).sum();
@@ -97,13 +104,19 @@ impl Studio {
             let event = &scene.events[source];
             let start = dsp::samples(event.start_s, scene.sample_rate);
             let activity = Activity::of(&dry, start, scene.sample_rate, scene.labels.frame_s(), scene.activity_db);
-            let voice = acoustics.voice(&event.track, event.length_s);
+            let voice = acoustics.voice(&event.track, event.aim.as_ref(), event.length_s);
             for desk in &mut desks {
-                let stem = voice.heard(&dry, start, desk.rig)?;
-                desk.add(stem, event, &activity, reference)?;
+                let stems = desk.takes.iter().map(|take| voice.heard(&dry, start, desk.rig, take.part));
+                desk.add(stems.collect::<Result<_>>()?, event, &activity, reference)?;
             }
             let label = |&(frame, time_s): &(usize, f64)| {
-                Some(Label::new(frame, event.class?, source, scene.array.to_array(event.track.at(time_s))))
+                let position = event.track.at(time_s);
+                let label = Label::new(frame, event.class?, source, scene.array.to_array(position));
+                let is_hidden = scene
+                    .video
+                    .and(venue.air())
+                    .is_some_and(|air| air.bvh().is_blocked(scene.array.position, position));
+                Some(Label { onscreen: label.onscreen && !is_hidden, ..label })
             };
             labels.extend(activity.frames.iter().filter_map(label));
             scene.events[source].frames = activity.runs();
@@ -115,67 +128,16 @@ impl Studio {
                 desks.iter().find(|desk| Some(desk.rig.index) == first_order).map(|desk| desk.mixed_down_for(rig));
             desks.splice(rig.index..rig.index, derived);
         }
-        let gain = dsp::gain_to_fit(desks.iter().map(|desk| &desk.mix));
+        let gain = dsp::gain_to_fit(desks.iter().map(|desk| &desk.takes[0].mix));
         scene.gain_db = dsp::decibels(gain);
-        let (mixes, stems) = desks.into_iter().map(|desk| desk.finish(gain)).unzip();
-        Ok(Soundscape { outline: venue.outline(scene.array.position), scene, mixes, labels, stems })
-    }
-}
-
-/// One microphone's mix in the making.
-struct Desk<'a> {
-    rig: &'a Rig,
-    mix: Audio,
-    /// Empty unless they are kept.
-    stems: Vec<Stem>,
-}
-
-impl<'a> Desk<'a> {
-    fn new(rig: &'a Rig, background: Audio, keeps_stems: bool) -> Self {
-        let stems = keeps_stems.then(|| Stem { start: 0, audio: background.clone() }).into_iter().collect();
-        Self { rig, mix: background, stems }
-    }
-
-    /// Adds an event at its SNR against a background whose mean square is `reference`.
-    fn add(&mut self, mut stem: Stem, event: &Event, activity: &Activity, reference: f64) -> Result<()> {
-        let (channels, length) = (self.rig.mic.metered(&stem.audio), self.mix.frames());
-        let (mut heard, mut count) = (0.0, 0);
-        for &(frame, _) in &activity.frames {
-            let span = activity.span(frame);
-            let span = span.start.min(length)..span.end.min(length);
-            let [from, to] = [span.start, span.end]
-                .map(|at| (at as isize - stem.start).clamp(0, stem.audio.frames() as isize) as usize);
-            heard += channels.iter().map(|channel| energy(&channel[from..to])).sum::<f64>();
-            count += channels.len() * span.len();
-        }
-        let gain = dsp::gain(event.snr_db) * (reference * count as f64 / heard).sqrt() as f32;
-        if !gain.is_normal() {
-            return Err(unusable(
-                &event.excerpt.file,
-                format!("none of it reaches the array from {}", event.track.at(0.0)),
-            ));
-        }
-        stem.add_to(&mut self.mix, gain);
-        if !self.stems.is_empty() {
-            stem.audio.scale(gain);
-            self.stems.push(stem);
-        }
-        Ok(())
-    }
-
-    fn mixed_down_for(&self, rig: &'a Rig) -> Self {
-        let stem = |stem: &Stem| Stem { start: stem.start, audio: rig.mic.mixed_down(stem.audio.clone()) };
-        Self { rig, mix: rig.mic.mixed_down(self.mix.clone()), stems: self.stems.iter().map(stem).collect() }
-    }
-
-    fn finish(mut self, gain: f32) -> (Audio, Vec<Stem>) {
-        if gain != 1.0 {
-            self.mix.scale(gain);
-            self.stems.iter_mut().for_each(|stem| stem.audio.scale(gain));
-        }
-        let layout = self.rig.mic.microphone().layout().filter(|_| !self.rig.mic.is_stereo());
-        let stems = self.stems.into_iter().map(|stem| Stem { audio: stem.audio.with_layout(layout), ..stem });
-        (self.mix.with_layout(layout), stems.collect())
+        let mut finished = |part: Option<Part>| -> (Vec<Audio>, Vec<Vec<Stem>>) {
+            desks.iter_mut().map(|desk| desk.finish(part, gain)).unzip()
+        };
+        let (mixes, stems) = finished(scene.part);
+        let of_part =
+            |&part: &Part| (part, if Some(part) == scene.part { stems.clone() } else { finished(Some(part)).1 });
+        let (parts, air) = (scene.parts.iter().map(of_part).collect(), venue.air().cloned());
+        Ok(Soundscape { outline: venue.outline(scene.array.position), air, scene, mixes, labels, stems, parts })
     }
 }
 

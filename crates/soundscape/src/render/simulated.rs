@@ -7,20 +7,20 @@
 use std::collections::BTreeMap;
 
 use glam::{Quat, Vec3};
-use panaural_acoustics::{Engine, Reciprocal};
+use panaural_acoustics::{Directivity, Engine, Reciprocal, Source};
 use panaural_signal::Audio;
 use panaural_signal::add_convolved;
 use panaural_signal::fourier::add_at;
 use panaural_spatial::block::{BlockRenderer, Settings};
-use panaural_spatial::{Arrival, CrossfadeShelf, LowBand, SoundField};
+use panaural_spatial::{Arrival, CrossfadeShelf, LowBand, Part, SoundField, turned};
 
 use super::Rig;
 use super::pieces::pieces;
 use crate::Scene;
 use crate::dsp::samples;
-use crate::scene::Track;
+use crate::scene::{Aim, Track};
 
-const DIRECT: u64 = 0;
+const DIRECT: u64 = Arrival::DIRECT;
 /// The direct sound, and as many reflections as a box has walls.
 const FOLLOWED: usize = 7;
 /// Reflections are found this far apart, and are interpolated between. They fade over about as much.
@@ -47,6 +47,8 @@ pub struct Trajectory<'a> {
     duration_s: f64,
     /// Without the followed arrivals, each in the middle of an equal share of the time.
     fields: Vec<SoundField>,
+    /// When the first sound of each came.
+    onsets_s: Vec<f64>,
     /// For each followed arrival, how it is at even steps from the start to the end.
     followed: Vec<(u64, Vec<Option<Image>>)>,
     /// Of the first sound at the start.
@@ -72,16 +74,24 @@ impl Soundings {
         Self { rays, has_tail, response_spacing_m, speed_of_sound, array, world_from_array, rate, seed }
     }
 
-    pub fn along<'a>(&'a self, track: &'a Track, duration_s: f64) -> Trajectory<'a> {
+    pub fn along<'a>(&'a self, track: &'a Track, aim: Option<&Aim>, duration_s: f64) -> Trajectory<'a> {
+        let directivity = aim.and_then(|aim| Directivity::named(&aim.directivity)).unwrap_or(Directivity::OMNI);
+        let emitter = Source {
+            directivity,
+            world_from_source: turned(aim.map_or(0.0, |aim| aim.yaw_deg), 0.0),
+            position: Vec3::ZERO,
+        };
         let count = (track.length_m() / self.response_spacing_m).round().max(1.0) as usize;
         let middles = (0..count).map(|index| track.at(duration_s * (index as f64 + 0.5) / count as f64));
-        let mut fields: Vec<SoundField> = middles.map(|source| self.field_from(source)).collect();
+        let mut fields: Vec<SoundField> = middles.map(|source| emitter.radiating(self.field_from(source))).collect();
+        let onsets_s = fields.iter().map(SoundField::onset_s).collect();
         let (mut followed, mut first) = (Vec::new(), fields[0].arrivals.clone());
         if track.length_m() > 0.0 {
             let steps = (track.length_m() / SIGHTING_SPACING_M).ceil() as usize;
             let sources: Vec<Vec3> =
                 (0..=steps).map(|step| track.at(duration_s * step as f64 / steps as f64)).collect();
-            let sightings: Vec<Vec<Arrival>> = sources.iter().map(|&source| self.rays.arrivals_from(source)).collect();
+            let sightings: Vec<Vec<Arrival>> =
+                sources.iter().map(|&source| emitter.sending(self.rays.arrivals_from(source))).collect();
             for id in strongest(&sightings) {
                 let image = |(arrivals, &source): (&Vec<Arrival>, &Vec3)| {
                     arrivals.iter().find(|arrival| arrival.id == id).map(|arrival| self.image(arrival, source))
@@ -93,7 +103,7 @@ impl Soundings {
         }
         let straight_s = f64::from(track.at(0.0).distance(self.array) / self.speed_of_sound);
         let delay_s = first.iter().map(|arrival| arrival.time_s).min_by(f64::total_cmp).unwrap_or(straight_s);
-        Trajectory { soundings: self, track, duration_s, fields, followed, delay_s }
+        Trajectory { soundings: self, track, duration_s, fields, onsets_s, followed, delay_s }
     }
 
     fn field_from(&self, source: Vec3) -> SoundField {
@@ -137,7 +147,7 @@ fn strongest(sightings: &[Vec<Arrival>]) -> Vec<u64> {
 
 impl Trajectory<'_> {
     /// The sound from the moment of its emission, and the sample at which it reaches the array.
-    pub(super) fn heard(&self, dry: &[f32], rig: &Rig) -> (Audio, usize) {
+    pub(super) fn heard(&self, dry: &[f32], rig: &Rig, part: Option<Part>) -> (Audio, usize) {
         let Soundings { rate, world_from_array, seed, .. } = *self.soundings;
         let mut sum = Audio::silence(rate, rig.mic.microphone().channel_count(), 0);
         let middle = |index: usize| dry.len() * (2 * index + 1) / (2 * self.fields.len());
@@ -148,18 +158,21 @@ impl Trajectory<'_> {
                 shelf.apply(&mut shelved[change.clone()], [0.0, 1.0]);
             }
         }
-        for ((first, piece), field) in pieces(&shelved, changes).zip(&self.fields) {
-            let response = rig.renderer.render(field, world_from_array, seed);
+        for (((first, piece), field), &onset_s) in pieces(&shelved, changes).zip(&self.fields).zip(&self.onsets_s) {
+            let mut response = rig.renderer.render(field, world_from_array, seed);
+            if let Some(part) = part {
+                response = rig.renderer.part_of(part, response, field, onset_s, world_from_array);
+            }
             sum.resize(sum.frames().max(first + piece.len() + response.frames()));
             add_convolved(&mut sum, first as isize, &piece, &response);
         }
         if !self.followed.is_empty() {
-            self.add_followed(&mut sum, dry, rig);
+            self.add_followed(&mut sum, dry, rig, part);
         }
         (sum, samples(self.delay_s, rate))
     }
 
-    fn add_followed(&self, sum: &mut Audio, dry: &[f32], rig: &Rig) {
+    fn add_followed(&self, sum: &mut Audio, dry: &[f32], rig: &Rig, part: Option<Part>) {
         let Soundings { rate, speed_of_sound, world_from_array, array, .. } = *self.soundings;
         let images = self.followed.iter().flat_map(|(_, images)| images).flatten();
         let farthest_m = images.map(|image| image.offset.length()).fold(0.0, f32::max)
@@ -168,8 +181,15 @@ impl Trajectory<'_> {
             (samples(BLOCK_S, rate).next_power_of_two(), f64::from(farthest_m / speed_of_sound) + 0.01);
         // With no tail to leave arrivals to, the renderer follows twice as many as it is told.
         let followed_arrivals = FOLLOWED.div_ceil(2);
-        let settings =
-            Settings { rate, block_frames, speed_of_sound, followed_arrivals, longest_delay_s, longest_tail_s: 0.0 };
+        let settings = Settings {
+            rate,
+            block_frames,
+            speed_of_sound,
+            followed_arrivals,
+            longest_delay_s,
+            longest_tail_s: 0.0,
+            part,
+        };
         let mut renderer = BlockRenderer::new(rig.mic.microphone(), settings, 1);
         renderer.turn_to(world_from_array);
 

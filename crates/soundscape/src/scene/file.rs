@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use panaural_acoustics::Directivity;
 use serde::Deserialize;
 
 use super::{Backdrop, FORMAT, Pose, Scene, SceneRoom, Track};
@@ -28,6 +29,8 @@ pub mod limits {
     pub const COORDINATE_M: Limit = -10_000.0..=10_000.0;
     pub const T30_S: Limit = 0.01..=20.0;
     pub const ABSORPTION: Limit = 0.01..=1.0;
+    pub const VIDEO_WIDTH: Limit = 192.0..=3840.0;
+    pub const FRAME_RATE: Limit = 1.0..=60.0;
     pub const SHARE: Limit = 0.0..=1.0;
 }
 
@@ -83,7 +86,15 @@ impl Scene {
                 within("offset_s", excerpt.offset_s, limits::TIME_S)?;
             }
         }
+        if let Some(video) = self.video {
+            within("width", video.width.into(), limits::VIDEO_WIDTH)?;
+            within("frame_rate", video.frame_rate, limits::FRAME_RATE)?;
+        }
         for event in &self.events {
+            if let Some(aim) = &event.aim {
+                Directivity::named(&aim.directivity).ok_or(format!("there is no directivity `{}`", aim.directivity))?;
+                within("an angle", aim.yaw_deg.into(), limits::ANGLE_DEG)?;
+            }
             within("class", event.class.unwrap_or(0) as f64, 0.0..=(MOST_CLASSES - 1) as f64)?;
             within("offset_s", event.excerpt.offset_s, limits::TIME_S)?;
             within("start_s", event.start_s, 0.0..=self.duration_s)?;

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use glam::{EulerRot, Quat, Vec3};
 use panaural_acoustics::Waves;
 use panaural_signal::SampleFormat;
+use panaural_spatial::Part;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::file::{is_plain_name, limits};
@@ -34,6 +35,14 @@ pub struct Scene {
     pub hrtf: Option<PathBuf>,
     pub labels: Year,
     pub stems: bool,
+    /// Those that each stem is also given in.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Part>,
+    /// The only one that the mix and the stems hold.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<Part>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub video: Option<Filming>,
     pub activity_db: f64,
     pub max_overlap: usize,
     pub min_gap_s: f64,
@@ -59,6 +68,20 @@ pub enum Encoding {
     Int16,
     Int24,
     Float32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Filming {
+    /// Of the 360° video. The perspective one is a third as wide.
+    pub width: u32,
+    pub frame_rate: f64,
+}
+
+impl Default for Filming {
+    /// As in the challenges.
+    fn default() -> Self {
+        Self { width: 1920, frame_rate: 29.97 }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -187,8 +210,21 @@ pub struct Event {
     pub pitch_semitones: f64,
     pub time_stretch: f64,
     pub track: Track,
+    /// `None` if it is omnidirectional.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aim: Option<Aim>,
+    /// What the video shows in its place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picture: Option<PathBuf>,
     /// The runs of label frames in which it sounds: the first frame, and the one after the last. Rendering sets them.
     pub frames: Vec<[usize; 2]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Aim {
+    pub directivity: String,
+    /// In the room, for all of the event.
+    pub yaw_deg: f32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

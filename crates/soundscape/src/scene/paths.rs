@@ -37,7 +37,8 @@ impl Scene {
                 files.push(&mut excerpt.file);
             }
         }
-        files.extend(self.events.iter_mut().map(|event| &mut event.excerpt.file));
+        files
+            .extend(self.events.iter_mut().flat_map(|event| event.picture.iter_mut().chain([&mut event.excerpt.file])));
         files
     }
 

@@ -43,11 +43,13 @@ pub struct Recording {
     pub(crate) voice: Option<Voice>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Collection {
     /// The file or the folder, relative to the recipe.
     pub source: PathBuf,
     pub classes: BTreeMap<String, Vec<Recording>>,
+    /// By class, for video.
+    pub pictures: BTreeMap<String, Vec<PathBuf>>,
     /// Each file that cannot serve, and why.
     pub left_out: Vec<String>,
 }
@@ -59,7 +61,7 @@ impl Collection {
         let real = root.canonicalize().map_err(unreadable(&root))?;
         let home = if real.is_dir() { real.as_path() } else { real.parent().unwrap_or(&real) };
         let home = home.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let mut collection = Self { source: source.to_owned(), classes: BTreeMap::new(), left_out: Vec::new() };
+        let mut collection = Self { source: source.to_owned(), ..Self::default() };
         let candidates = match real.is_dir() {
             true => collection.candidates(&files::below(&root)?, &home, purpose),
             false => vec![(home, source.to_owned())],
@@ -93,6 +95,12 @@ impl Collection {
         for path in found {
             let full = self.source.join(path);
             match files::top_folder(path) {
+                class if files::has_extension(path, &["png", "jpg", "jpeg", "webp"]) => {
+                    self.pictures
+                        .entry(class.filter(|_| has_classes).unwrap_or(home.to_owned()))
+                        .or_default()
+                        .push(full);
+                }
                 Some(class) if has_classes => candidates.push((class, full)),
                 // Such as a licence or a list of the files.
                 _ if !is_audio(path) => {}

@@ -58,6 +58,7 @@ impl Collection {
             (name.map_or(label.clone(), |name| name.to_string()), vec![recording])
         };
         Ok(Self {
+            pictures: Default::default(),
             source: source.to_owned(),
             classes: model.labels().iter().map(class).collect(),
             left_out: Vec::new(),

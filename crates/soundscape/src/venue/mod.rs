@@ -12,6 +12,7 @@ use panaural_room::raycast::Bvh;
 use panaural_room::{Class, FreeAir, Material, Room};
 use panaural_signal::{Band, PerBand};
 use panaural_staging::{Brief, Size, Stage};
+use panaural_table::spelling::advice;
 
 pub use self::measured::MeasuredRoom;
 use crate::Result;
@@ -61,7 +62,9 @@ impl Venue {
                 *absorption,
                 drawn.image_order().map_or(*scattering, |_| Some(0.0)),
             )?,
-            (SceneRoom::Staged { seed, size, shape, .. }, None) => staged(*seed, size.as_deref(), shape.as_deref())?,
+            (SceneRoom::Staged { seed, size, shape, .. }, None) => {
+                staged_room(*seed, size.as_deref(), shape.as_deref())?
+            }
             (SceneRoom::File { .. } | SceneRoom::Measured { .. }, None) => {
                 unreachable!("a room's file is opened first")
             }
@@ -85,6 +88,10 @@ impl Venue {
             ),
             visited,
         ))
+    }
+
+    pub fn air(&self) -> Option<&FreeAir> {
+        if let Self::Simulated(engine) = self { Some(engine.air()) } else { None }
     }
 
     /// Lines that draw the room from above. A measured point is a line of no length.
@@ -118,24 +125,34 @@ fn shoebox(size_m: Vec3, material: Option<&str>, absorption: Option<f64>, scatte
         let unless_given = |given: Option<f64>, own| given.map_or(own, |given| PerBand::splat(given as f32));
         let (absorption, scattering) =
             (unless_given(absorption, material.absorption), unless_given(scattering, material.scattering));
-        surface.material = Material::new(material.name, absorption, scattering);
+        surface.material = material.refaced(&material.name, absorption, scattering);
     }
     Ok(room)
 }
 
-/// The array goes where the camera would, clear of the furniture.
-fn staged(seed: u64, size: Option<&str>, shape: Option<&str>) -> Result<Room> {
+/// The room of a recipe's `{ staged = true }` with this seed. Its listener is where the camera would be, clear of the
+/// furniture.
+pub fn staged_room(seed: u64, size: Option<&str>, shape: Option<&str>) -> Result<Room> {
+    let stage = stage(seed, size, shape)?;
+    let mut room = stage.room();
+    room.positions.insert("listener".into(), (stage.camera * 1000.0).round() / 1000.0);
+    Ok(room)
+}
+
+pub(crate) fn stage(seed: u64, size: Option<&str>, shape: Option<&str>) -> Result<Stage> {
     fn named<T: Copy>(choices: &[(&str, T)], name: Option<&str>, usual: T) -> Result<T> {
         let Some(name) = name else { return Ok(usual) };
         let found = choices.iter().find(|(known, _)| *known == name).map(|&(_, value)| value);
-        found.ok_or_else(|| impossible(format!("no staged room is `{name}`")))
+        found.ok_or_else(|| {
+            impossible(format!(
+                "no staged room is `{name}`; {}",
+                advice(name, &Vec::from_iter(choices.iter().map(|each| each.0)))
+            ))
+        })
     }
     let mut rng = Rng::with_seed(seed);
     let brief = Brief::draw(&mut rng);
     let (size, shape) = (named(&SIZES, size, brief.size)?, named(&SHAPES, shape, brief.shape)?);
     let pillar = brief.pillar && matches!(size, Size::Large | Size::Hall);
-    let stage = Stage::new(Brief { size, shape, pillar, ..brief }, rng.u64(..));
-    let mut room = stage.room();
-    room.positions.insert("listener".into(), (stage.camera * 1000.0).round() / 1000.0);
-    Ok(room)
+    Ok(Stage::new(Brief { size, shape, pillar, ..brief }, rng.u64(..)))
 }

@@ -165,7 +165,7 @@ fn held_out_splits_are_left_alone_unless_asked_and_videos_are_named() {
     let made: Vec<PathBuf> = contents(&kitchen.path("out/foa_dev")).into_keys().collect();
     assert_eq!(made, ["dev-train-sony/fold3_a_rotate01.wav", "dev-train-tau/fold4_b_rotate01.wav"].map(PathBuf::from));
     assert_eq!(report.held_out, 3);
-    assert_says(&report.warnings[0], ".mp4 files in video_dev are left out");
+    assert_says(&report.warnings[0], "2 of the copies have no video");
     let options = Options { method: ROTATE, copies: None, seed: 1, mic: None, all_splits: true };
     assert_eq!(augment(&kitchen.path("data"), &kitchen.path("all"), &options, &|_, _| Ok(())).unwrap().written, 5);
 

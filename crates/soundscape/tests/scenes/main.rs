@@ -6,7 +6,11 @@ mod labels;
 mod measured;
 #[cfg(feature = "generative")]
 mod models;
+mod places;
 mod recipes;
 mod scoring;
 mod sounds;
 mod support;
+mod targets;
+#[cfg(feature = "video")]
+mod video;
