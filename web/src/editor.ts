@@ -1,7 +1,9 @@
 import { type Sound, toIntegers } from './audio/sounds';
 import { mapSounds } from './cast';
 import { fetchJson, postJson } from './common/http';
+import type { Change } from './room/blueprint';
 import type { Material, Room, Surface, Use } from './room/description';
+import { loadSurfaces } from './room/mesh';
 import { FURNISHING, type Walk } from './walk';
 
 /** What such a surface is often made of, from hard to soft. These come first in a list, and fill a headset's menu. */
@@ -46,9 +48,18 @@ export class Editor {
     return this.inTurn(() => this.postMaterial(surfaces, material));
   }
 
+  change(change: Change): Promise<void> {
+    return this.inTurn(async () => this.show(await postJson<Room>('change', change)));
+  }
+
+  /** The latest change to the shape. */
+  undo(): Promise<void> {
+    return this.inTurn(async () => this.show(await postJson<Room>('undo', 1)));
+  }
+
   /** `null` puts the advice away. Without `people`, the server assumes a number. */
   advise(choice: (Use & { people: number | null }) | null): Promise<void> {
-    return this.inTurn(async () => this.walk.setRoom(await postJson<Room>('advice', choice)));
+    return this.inTurn(async () => this.show(await postJson<Room>('advice', choice)));
   }
 
   applyTreatment(isApplied: boolean): Promise<void> {
@@ -59,11 +70,12 @@ export class Editor {
 
   /** News of a save reaches its own page too, and may come before the answer. */
   follow(room: Room): Promise<void> {
-    return this.inTurn(() => this.walk.setRoom(room));
+    return this.inTurn(() => this.show(room));
   }
 
   discard(): Promise<void> {
     return this.inTurn(async () => {
+      if (this.walk.room.steps > 0) await this.show(await postJson<Room>('undo', this.walk.room.steps));
       this.walk.changeCast((cast) => cast.discard(this.walk.room));
       if (this.walk.room.advice?.is_applied) await this.postTreatment(false);
       if (this.edited.length > 0) await this.postMaterial(this.edited, null);
@@ -89,17 +101,23 @@ export class Editor {
       cast.sounds = cast.sounds.filter(
         (sound) => !sent.includes(sound) || cast.sources.some((source) => source.sound === sound),
       );
-      // Saved panels are new surfaces, with which the page is loaded again.
-      if (room.scenery === this.walk.room.scenery) this.walk.setRoom(room);
+      await this.show(room);
     });
   }
 
+  private async show(room: Room): Promise<void> {
+    const surfaces = room.scenery === this.walk.room.scenery ? undefined : await loadSurfaces(room);
+    // The room has changed again meanwhile, and its news is on the way.
+    if (surfaces && surfaces.length !== room.surfaces.length) return;
+    this.walk.setRoom(room, surfaces);
+  }
+
   private async postMaterial(surfaces: Surface[], material: string | null): Promise<void> {
-    this.walk.setRoom(await postJson<Room>('material', { surfaces: surfaces.map(({ name }) => name), material }));
+    await this.show(await postJson<Room>('material', { surfaces: surfaces.map(({ name }) => name), material }));
   }
 
   private async postTreatment(isApplied: boolean): Promise<void> {
-    this.walk.setRoom(await postJson<Room>('treatment', isApplied));
+    await this.show(await postJson<Room>('treatment', isApplied));
   }
 
   private inTurn(step: () => void | Promise<void>): Promise<void> {

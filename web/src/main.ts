@@ -1,5 +1,6 @@
 import './styles/base.css';
 import './styles/viewer.css';
+import './styles/shape.css';
 import './styles/scan.css';
 
 import { showFailure } from './common/failure';

@@ -31,15 +31,18 @@ import { SurfacePanel } from './panels/surface';
 import { welcome } from './panels/welcome';
 import { BakedResponses } from './responses/baked';
 import { Live } from './responses/live';
+import type { Change } from './room/blueprint';
 import type { Index, Room } from './room/description';
 import { LISTENER_FROM_VIEW } from './room/frames';
 import { loadSurfaces } from './room/mesh';
+import { shapePanel } from './shape/panel';
+import { dragInView } from './shape/view';
 import { UnsavedSources } from './unsaved';
 import { showSources } from './view/markers';
 import { showScenery } from './view/scenery';
 import { Stage } from './view/stage';
 import { showTreatment } from './view/treatment';
-import { FURNISHING, Walk } from './walk';
+import { FURNISHING, hasDepth, Walk } from './walk';
 
 declare global {
   interface Window {
@@ -54,7 +57,7 @@ function connect(walk: Walk, editor: Editor, unsaved: UnsavedSources): Live {
   unsaved.keep();
   const live = new Live();
   live.roomCame.on((room) => {
-    const isSameRoom = room.id === walk.room.id && room.scenery === walk.room.scenery;
+    const isSameRoom = room.id === walk.room.id && hasDepth(room) === hasDepth(walk.room);
     void (isSameRoom ? editor.follow(room) : unsaved.reloadPage());
   });
   return live;
@@ -69,9 +72,11 @@ function steer(
   walk: Walk,
   stage: Stage,
   headset: Headset,
+  apply: (change: Change) => void,
 ): [(seconds: number, frame?: XRFrame) => void, HTMLElement[]] {
   const [walker, keys, stick] = [new Walker(walk), new Keys(walk), new Stick()];
-  const pointer = new Pointer(walk, stage, walker);
+  const pointer = new Pointer(walk, stage, walker, apply);
+  dragInView(walk, stage, apply);
   follow([walk.moved], () => {
     if (stage.renderer.xr.isPresenting) return;
     stage.camera.position.copy(walk.listener);
@@ -93,7 +98,7 @@ function steer(
 
 /** `news` is shown with the welcome. */
 export async function openViewer(room: Room, { baked, scanning }: Index, news: string[]): Promise<void> {
-  const [surfaces, head] = await Promise.all([loadSurfaces(room.folder), fetchBytes(`${room.folder}head.bin`)]);
+  const [surfaces, head] = await Promise.all([loadSurfaces(room), fetchBytes(`${room.folder}head.bin`)]);
   const [walk, stage, notices] = [new Walk(room, surfaces, baked !== null), new Stage(), new Notices()];
   const [editor, unsaved] = [new Editor(walk), new UnsavedSources(walk)];
   // A browser that allows no storage has kept nothing.
@@ -128,7 +133,9 @@ export async function openViewer(room: Room, { baked, scanning }: Index, news: s
     'Enter VR',
   );
   void Headset.isSupported().then((isSupported) => (enter.hidden = !isSupported));
-  const [move, controls] = steer(walk, stage, headset);
+  const apply = (change: Change): void => notices.attempt(editor.change(change));
+  const shape = !baked && room.blueprint && shapePanel(walk, apply, () => notices.attempt(editor.undo()));
+  const [move, controls] = steer(walk, stage, headset, apply);
   const plan = new Plan(walk);
   const sourceUnder = (event: MouseEvent): Source | undefined =>
     event.target === stage.canvas
@@ -137,6 +144,7 @@ export async function openViewer(room: Room, { baked, scanning }: Index, news: s
   const panels = layOut(walk, {
     sources: new SourcesPanel(walk, graph, notices, sourceUnder).node,
     plan: plan.node,
+    shape: shape || null,
     acoustics: element(
       'section',
       { class: 'card acoustics' },

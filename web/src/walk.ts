@@ -1,8 +1,8 @@
-import { type BufferGeometry, Quaternion, type Ray, Vector3 } from 'three';
+import { type BufferGeometry, Quaternion, Ray, Vector3 } from 'three';
 
 import { Cast, type Source } from './cast';
 import { Signal } from './common/signal';
-import type { Furnishing, Room } from './room/description';
+import type { Furnishing, Photo, Room } from './room/description';
 import { facing, UP, yawOf } from './room/frames';
 import { type Hit, Space } from './room/space';
 
@@ -21,6 +21,19 @@ export const SOURCE_RADIUS_M = 0.07;
 /** A source is easier to hit than it looks: by this angle, in radians. */
 const AIM_SLACK = 0.03;
 
+/** Of the ring on the floor below each position. */
+export const MARK_RADIUS_M = 0.16;
+
+export function hasDepth({ photos }: Room): boolean {
+  return photos.some(({ files }) => files.length > 1);
+}
+
+function spacesOf(room: Room, surfaces: BufferGeometry[]): Record<Furnishing, Space> {
+  const furnished = new Space(surfaces);
+  const shell = surfaces.filter((_, index) => !room.surfaces[index].is_furniture);
+  return { furnished, bare: shell.length < surfaces.length ? new Space(shell) : furnished };
+}
+
 /** The state of a visit: the room, the listener and the sources. The view, the sound and the panels all follow it. */
 export class Walk {
   readonly roomChanged = new Signal();
@@ -28,9 +41,12 @@ export class Walk {
   readonly castChanged = new Signal();
   readonly selectionChanged = new Signal();
   readonly moved = new Signal();
+  /** The surfaces, the spaces or the photos are others. */
+  readonly reshaped = new Signal();
+  readonly editingChanged = new Signal();
 
   readonly modes: Mode[];
-  readonly spaces: Record<Furnishing, Space>;
+  spaces: Record<Furnishing, Space>;
   readonly listener: Vector3;
   readonly worldFromListener = new Quaternion();
   readonly cast = new Cast();
@@ -40,17 +56,17 @@ export class Walk {
   selected: number | null = null;
   /** The source that was last touched. */
   active: Source;
+  /** Whether pointing changes the room's shape. */
+  isEditing = false;
 
   /** A baked walk has fixed sources and materials. */
   constructor(
     public room: Room,
-    readonly surfaces: BufferGeometry[],
+    public surfaces: BufferGeometry[],
     readonly isBaked: boolean,
   ) {
-    const furnished = new Space(surfaces);
-    const shell = surfaces.filter((_, index) => !room.surfaces[index].is_furniture);
-    this.spaces = { furnished, bare: shell.length < surfaces.length ? new Space(shell) : furnished };
-    const hasRelief = room.files.includes('relief.bin');
+    this.spaces = spacesOf(room, surfaces);
+    const hasRelief = hasDepth(room);
     this.modes = hasRelief ? ['panorama', 'bare', 'furnished', 'dense'] : ['panorama', 'bare', 'furnished'];
     this.mode = hasRelief ? 'dense' : 'furnished';
     this.listener = new Vector3(...room.listener);
@@ -69,8 +85,29 @@ export class Walk {
     return !this.isBaked && this.cast.isChanged;
   }
 
-  setRoom(room: Room): void {
+  /** The photos that one can go to. One alone needs no mark. */
+  get positions(): Photo[] {
+    const placed = this.room.photos.filter(({ is_placed }) => is_placed);
+    return placed.length > 1 ? placed : [];
+  }
+
+  get selectedName(): string | null {
+    return this.selected === null ? null : this.room.surfaces[this.selected].name;
+  }
+
+  /** With `surfaces`, its shape is another. What was selected stays so, or else what is new becomes so. */
+  setRoom(room: Room, surfaces?: BufferGeometry[]): void {
+    const [before, name] = [this.room, this.selectedName];
     this.room = room;
+    if (surfaces) {
+      [this.surfaces, this.spaces, this.selected] = [surfaces, spacesOf(room, surfaces), null];
+      const isNew = (own: string): boolean => before.surfaces.every((other) => other.name !== own);
+      const added = room.blueprint?.things.filter((thing) => isNew(thing.name)) ?? [];
+      this.cast.follow(room);
+      this.keepInside();
+      this.reshaped.emit();
+      this.selectNamed(this.isEditing && added.length === 1 ? added[0].name : name);
+    }
     this.changeCast((cast) => cast.follow(room));
     this.roomChanged.emit();
   }
@@ -90,6 +127,44 @@ export class Walk {
   select(surface: number | null): void {
     this.selected = surface;
     this.selectionChanged.emit();
+  }
+
+  selectNamed(name: string | null): void {
+    const index = this.room.surfaces.findIndex((surface) => surface.name === name);
+    this.select(index < 0 ? null : index);
+  }
+
+  setEditing(isEditing: boolean): void {
+    this.isEditing = isEditing;
+    this.editingChanged.emit();
+  }
+
+  /** Through whatever is in the way. */
+  goTo({ position }: Photo): void {
+    this.listener.set(...position);
+    this.moved.emit();
+  }
+
+  markOf({ position }: Photo): Vector3 {
+    const camera = new Vector3(...position);
+    return camera.setZ(this.spaces.bare.groundUnder(camera) + 0.02);
+  }
+
+  positionOn(ray: Ray): Photo | undefined {
+    const reach = (this.surfaceOn(ray)?.distance ?? Infinity) + 1;
+    const isAimedAt = (mark: Vector3): boolean =>
+      mark.distanceTo(ray.origin) < reach && ray.distanceToPoint(mark) < MARK_RADIUS_M;
+    return this.positions.find((photo) => isAimedAt(this.markOf(photo)));
+  }
+
+  /** A wall or a box may have come to where the listener or a source was. */
+  private keepInside(): void {
+    const space = this.spaces.furnished;
+    const isFree = (point: Vector3, radius: number): boolean =>
+      space.clearance(point, radius) > radius / 2 && space.cast(new Ray(point, UP)) !== null;
+    if (!isFree(this.listener, HEAD_RADIUS_M)) this.listener.set(...this.room.listener);
+    for (const { position } of this.sources.filter(({ position }) => !isFree(position, SOURCE_RADIUS_M)))
+      position.copy(space.slide(this.listener, position, SOURCE_RADIUS_M));
   }
 
   /** Furniture is solid in every mode, so that no switch of mode leaves the head inside a cupboard. */

@@ -37,9 +37,8 @@ test('the advice is shown, heard before and after, and saved', async ({ page, se
   await page.getByRole('button', { name: 'Save', exact: true }).click();
   await expect.poll(() => readFileSync(study, 'utf8')).toContain('[[panels]]');
   expect(readFileSync(study, 'utf8')).toContain('# wall to wall');
-  await expect(page.getByRole('button', { name: 'Start listening' })).toBeVisible();
-  expect(await page.evaluate(() => window.panaural.walk.room.surfaces.map(({ name }) => name))).toContain(
-    'treatment_1',
-  );
+  await expect
+    .poll(() => page.evaluate(() => window.panaural.walk.room.surfaces.map(({ name }) => name)))
+    .toContain('treatment_1');
   expect(panaural('advise', study, '--standard', 'din18041', '--use', 'A4')).toMatchObject({ passes: true });
 });

@@ -75,7 +75,6 @@ test('a new source and a file dropped on a ball outlast edits on disk and a relo
   await expect.poll(() => rows(page)).toEqual(cast);
   const added = (await sources(page))[3];
 
-  // Another shape makes the page load itself again.
   writeFileSync(study, TRIO.replace('[6.0, 4.5, 2.8]', '[7.0, 4.5, 2.8]').replace('[4, 1, 1.6]', '[5, 1, 1.6]'));
   await expect(page.getByText('7.0 × 4.5 × 2.8 m')).toBeVisible();
   await page.reload();

@@ -15,6 +15,7 @@ const PATHS = {
   plan: 'M4 4h16v10h-6v6H4zM9 10v.1',
   headset: 'M3 8q0-1 1-1h16q1 0 1 1v8q0 1-1 1h-5l-3-3-3 3H4q-1 0-1-1z',
   help: 'M9 9q0-3.5 3-3.5T15 9q0 1.5-3 3.5V14M12 18v.1',
+  edit: 'M4 20l1-4L16 5l3 3L8 19zM14 7l3 3',
   photo: 'M3 7h4l2-2h6l2 2h4v12H3zM12 9.5a3.2 3.2 0 1 0 .1 0',
 };
 

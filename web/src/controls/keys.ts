@@ -42,7 +42,7 @@ export class Keys {
     const { code, target, ctrlKey, metaKey, altKey } = event;
     const isWithin = (selector: string): boolean => target instanceof Element && target.closest(selector) !== null;
     this.isTabbing ||= code === 'Tab';
-    if (isWithin('input[type=search], dialog[open]') || ctrlKey || metaKey || altKey) return;
+    if (isWithin('input[type=search], input[type=number], dialog[open]') || ctrlKey || metaKey || altKey) return;
     if (code === 'Space' && !(this.isTabbing && isWithin('button, input, select'))) this.pause(event);
     if (isWithin('select') || (isWithin('input') && code.startsWith('Arrow'))) return;
     const { walk } = this;

@@ -2,6 +2,7 @@ import { MathUtils, Vector2, Vector3 } from 'three';
 
 import type { Source } from '../cast';
 import { element } from '../common/dom';
+import { type Change, doorOn } from '../room/blueprint';
 import { spaced } from '../room/description';
 import type { Stage } from '../view/stage';
 import type { Walk } from '../walk';
@@ -25,6 +26,7 @@ export class Pointer {
     private readonly walk: Walk,
     private readonly stage: Stage,
     private readonly walker: Walker,
+    private readonly apply: (change: Change) => void,
   ) {
     const { canvas } = stage;
     canvas.addEventListener('pointerdown', (event) => this.press(event));
@@ -98,8 +100,14 @@ export class Pointer {
     const { walk } = this;
     const ray = this.stage.rayThrough(at);
     const source = walk.sourceOn(ray);
-    const surface = walk.surfaceOn(ray)?.surface ?? null;
+    const [hit, photo] = [walk.surfaceOn(ray), walk.positionOn(ray)];
+    const surface = hit?.surface ?? null;
+    // A leaf may lie a little behind the face of its wall.
+    const door = walk.isBaked ? undefined : doorOn(walk.room, ray, (hit?.distance ?? Infinity) + 0.2);
     if (source) walk.changeSource(source, { isPlaying: !source.isPlaying });
+    else if (photo) walk.goTo(photo);
+    else if (door && walk.isEditing) walk.selectNamed(door.name);
+    else if (door) this.apply({ verb: 'open', name: door.name, open: door.open > 0 ? 0 : 1 });
     else walk.select(surface === walk.selected ? null : surface);
   }
 

@@ -8,6 +8,8 @@ import type { Walk } from '../walk';
 export interface Panels {
   sources: HTMLElement;
   plan: HTMLElement;
+  /** The editor of the room's shape, if it can be changed. */
+  shape: HTMLElement | null;
   acoustics: HTMLElement;
   saving: HTMLElement;
   /** Buttons for the header. */
@@ -24,7 +26,7 @@ function title(walk: Walk): HTMLElement {
   return element('div', { class: 'card title' }, element('h1', {}, walk.room.name), facts);
 }
 
-export function layOut(walk: Walk, { sources, plan, acoustics, saving, actions }: Panels): HTMLElement[] {
+export function layOut(walk: Walk, { sources, plan, shape, acoustics, saving, actions }: Panels): HTMLElement[] {
   const sheets: [string, Icon, HTMLElement][] = [
     ['Sources', 'sound', sources],
     ['Plan', 'plan', plan],
@@ -42,10 +44,16 @@ export function layOut(walk: Walk, { sources, plan, acoustics, saving, actions }
       icon(symbol),
     ),
   );
-  walk.selectionChanged.on(() => open(walk.selected === null ? null : acoustics));
+  follow([walk.selectionChanged, walk.editingChanged], () =>
+    open(walk.selected === null || walk.isEditing ? null : acoustics),
+  );
+  const edit = shape && button({ 'aria-label': 'Edit the room' }, () => walk.setEditing(!walk.isEditing), icon('edit'));
+  walk.editingChanged.on(() => {
+    if (edit) edit.ariaPressed = String(shape.classList.toggle('open', walk.isEditing));
+  });
   return [
-    element('header', {}, title(walk), element('div', { class: 'card actions' }, ...tabs, ...actions)),
-    element('aside', { class: 'left' }, sources, plan),
+    element('header', {}, title(walk), element('div', { class: 'card actions' }, ...tabs, edit, ...actions)),
+    element('aside', { class: 'left' }, sources, plan, shape),
     element('aside', { class: 'right' }, acoustics, saving),
   ];
 }

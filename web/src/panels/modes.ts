@@ -12,7 +12,7 @@ const CAPTIONS: Record<Mode, string> = {
 };
 
 export function modeName({ room }: Walk, mode: Mode): string {
-  return mode === 'panorama' && !room.files.includes('photo.jpg') ? 'Dry' : NAMES[mode];
+  return mode === 'panorama' && room.photos.length === 0 ? 'Dry' : NAMES[mode];
 }
 
 export function modeSwitch(walk: Walk): HTMLElement {

@@ -2,8 +2,9 @@ import { Triangle, Vector2, Vector3 } from 'three';
 
 import type { Source } from '../cast';
 import { brush, element } from '../common/dom';
+import { follow } from '../common/signal';
 import { CLICK_SLACK } from '../controls/pointer';
-import { cssColour } from '../room/description';
+import { cssColour, type Photo } from '../room/description';
 import { yawOf } from '../room/frames';
 import type { Walk } from '../walk';
 
@@ -17,20 +18,25 @@ export class Plan {
   private readonly canvas = element('canvas', { role: 'img', 'aria-label': 'Floor plan' });
   readonly node = element('section', { class: 'card plan' }, this.canvas);
   private readonly floor = element('canvas');
-  private readonly scale: number;
-  private readonly centre: Vector3;
+  private scale = 1;
+  private readonly centre = new Vector3();
   private isStale = true;
 
   constructor(private readonly walk: Walk) {
-    const { bounds } = walk.spaces.furnished;
+    follow([walk.reshaped], () => this.fit());
+    walk.moved.on(() => (this.isStale = true));
+    this.followDrags();
+  }
+
+  private fit(): void {
+    const { bounds } = this.walk.spaces.furnished;
     const size = bounds.getSize(new Vector3());
-    this.centre = bounds.getCenter(new Vector3());
+    bounds.getCenter(this.centre);
     this.scale = Math.min((WIDTH - 2 * MARGIN) / size.x, (MOST_HEIGHT - 2 * MARGIN) / size.y);
     for (const canvas of [this.canvas, this.floor])
       Object.assign(canvas, { width: WIDTH, height: size.y * this.scale + 2 * MARGIN });
     this.drawFloor();
-    walk.moved.on(() => (this.isStale = true));
-    this.followDrags();
+    this.isStale = true;
   }
 
   /** Once in a frame. */
@@ -122,12 +128,24 @@ export class Plan {
     for (const [index, path] of [...walls].sort((a, b) => isPlainWall(b) - isPlainWall(a))) {
       Object.assign(pen, { strokeStyle: cssColour(room.surfaces[index]) }).stroke(path);
     }
+    Object.assign(pen, { strokeStyle: '#ffffffb0', lineWidth: 3 });
+    for (const { x, y } of this.walk.positions.map(({ position }) => this.onPlan(new Vector3(...position)))) {
+      pen.beginPath();
+      pen.arc(x, y, DOT, 0, 2 * Math.PI);
+      pen.stroke();
+    }
   }
 
   private followDrags(): void {
     const { canvas, walk } = this;
     let held: { source: Source; press: PointerEvent; offset: Vector2; isDragged: boolean } | undefined;
-    const walkTo = (event: PointerEvent): void => walk.moveListener(this.inRoom(this.pixelOf(event), walk.listener));
+    const walkTo = (event: PointerEvent): void => {
+      const isUnder = ({ position }: Photo): boolean =>
+        this.onPlan(new Vector3(...position)).distanceTo(this.pixelOf(event)) < MOUSE_GRIP;
+      const photo = walk.positions.find(isUnder);
+      if (photo) walk.goTo(photo);
+      else walk.moveListener(this.inRoom(this.pixelOf(event), walk.listener));
+    };
     canvas.addEventListener('pointerdown', (press) => {
       if (press.button !== 0 || !press.isPrimary) return;
       const source = walk.isBaked

@@ -31,6 +31,7 @@ export function saveBar(walk: Walk, editor: Editor, notices: Notices): HTMLEleme
     const count = editor.edited.length;
     const changes = [
       count > 0 && `${count} ${count === 1 ? 'surface' : 'surfaces'}`,
+      walk.room.steps > 0 && 'shape',
       walk.hasUnsavedSources && 'sources',
       walk.room.advice?.is_applied && 'panels',
     ];

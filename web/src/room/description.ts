@@ -60,17 +60,64 @@ export interface Advice extends Use {
   warnings: string[];
 }
 
+export type Place = [x: number, y: number];
+
+export interface Photo {
+  /** From 1. */
+  number: number;
+  position: Point;
+  rotation: Rotation;
+  is_placed: boolean;
+  /** The photo's and, if it has depth, the relief's and the backdrop's. */
+  files: [photo: string, relief?: string, backdrop?: string];
+}
+
+/** A height that changes along one direction of the plan. */
+export interface Section {
+  along_deg: number;
+  heights: [along: number, height: number][];
+}
+
+export interface FloorPlan {
+  name: string;
+  corners: Place[];
+  /** Of the wall from each corner to the next. */
+  walls: string[];
+  floor: Section;
+  ceiling: Section;
+}
+
+export interface Thing {
+  kind: 'bay' | 'box' | 'door' | 'opening' | 'panel';
+  /** The boxes of one piece share it. */
+  name: string;
+  centre: Point;
+  size: Point;
+  yaw_deg: number;
+  /** Of the face that it lies on. Zero for a box. */
+  normal: Point;
+  open: number;
+}
+
+export interface Blueprint {
+  spaces: FloorPlan[];
+  things: Thing[];
+}
+
 export interface Room {
   name: string;
   id: string;
   folder: string;
   scenery: string;
-  files: string[];
+  photos: Photo[];
+  /** A bare mesh has none, and cannot be changed. */
+  blueprint: Blueprint | null;
+  /** How many changes to it wait to be saved. */
+  steps: number;
+  classes: string[];
   size_m: Point;
   volume_m3: number;
   speed_of_sound_m_s: number;
-  camera: Point | null;
-  camera_rotation: Rotation | null;
   listener: Point;
   sources: PlacedSource[];
   most_sources: number;
@@ -107,6 +154,11 @@ export interface Index {
 
 export function cssColour(surface: Surface): string {
   return `rgb(${surface.colour.join(' ')})`;
+}
+
+/** The address of one of the room's files. A live room's change with its shape, and must not come from a cache. */
+export function fileOf({ id, folder, scenery }: Room, name: string): string {
+  return `${folder}${name}${id ? `?${scenery}` : ''}`;
 }
 
 export function spaced(name: string): string {

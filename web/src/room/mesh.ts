@@ -2,6 +2,7 @@ import { BufferAttribute, BufferGeometry } from 'three';
 
 import { fetchBytes } from '../common/http';
 import { Packet } from '../common/packet';
+import { fileOf, type Room } from './description';
 
 interface Header {
   vertices: number;
@@ -20,8 +21,8 @@ export async function loadTriangles(path: string): Promise<BufferGeometry> {
 }
 
 /** The geometry of each of the room's surfaces, with no shared vertices. */
-export async function loadSurfaces(folder: string): Promise<BufferGeometry[]> {
-  const packet = new Packet(await fetchBytes(`${folder}model.bin`));
+export async function loadSurfaces(room: Room): Promise<BufferGeometry[]> {
+  const packet = new Packet(await fetchBytes(fileOf(room, 'model.bin')));
   const corners = readTriangles(packet).toNonIndexed().getAttribute('position').array;
   // Triangles come sorted by their surface.
   const owners = packet.integers((packet.header as Header).triangles);

@@ -45,9 +45,10 @@ class FirstPage {
       element('legend', {}, 'Your rooms'),
       ...scanning.rooms.map((name) => button({}, () => void this.open(name), name.replace(/\.room$/, ''))),
     );
-    const unsaved = open?.surfaces.some((surface) => surface.is_edited)
-      ? ', whose unsaved materials another room discards'
-      : '';
+    const unsaved =
+      open && (open.steps > 0 || open.surfaces.some((surface) => surface.is_edited))
+        ? ', whose unsaved materials another room discards'
+        : '';
     this.node = element(
       'main',
       { class: 'scan' },

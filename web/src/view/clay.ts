@@ -13,8 +13,8 @@ import {
   Vector3,
 } from 'three';
 
-import type { Surface } from '../room/description';
 import type { Space } from '../room/space';
+import type { Paint } from './dressing';
 
 const CELLS = 30_000;
 /** How many cells away a surface still darkens a corner. */
@@ -75,7 +75,7 @@ function clearanceField(space: Space): { clearances: Data3DTexture; corner: Vect
   };
 }
 
-export function clay(space: Space, surfaces: Surface[]): Mesh {
+export function clay(space: Space, surfaces: Paint[]): Mesh {
   // The fourth number says whether the surface is ruled in metres, where it is level.
   const paints = surfaces.map(({ colour: [r, g, b], is_furniture }) => [
     ...new Color().setRGB(r / 255, g / 255, b / 255, SRGBColorSpace),

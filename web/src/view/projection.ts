@@ -33,10 +33,11 @@ const VERTEX = /* glsl */ `
 const FRAGMENT = /* glsl */ `
   #include <common>
   uniform sampler2D photo, backdrop;
+  uniform float opacity;
   varying vec3 way;
   void main() {
     vec2 place = 0.5 + vec2(-atan(way.y, way.x) / PI2, atan(way.z, length(way.xy)) / PI);
-    gl_FragColor = vec4(texture(photo, place).rgb, 1.0);
+    gl_FragColor = vec4(texture(photo, place).rgb, opacity);
     #ifdef BACKDROP
       vec4 guess = texture(backdrop, place);
       gl_FragColor.rgb = mix(gl_FragColor.rgb, guess.rgb, guess.a);
@@ -66,6 +67,7 @@ export function projection({ photo, position, worldFromCamera }: Projector, back
     uniforms: {
       photo: { value: photo },
       backdrop: { value: backdrop },
+      opacity: { value: 1 },
       projector: { value: position },
       cameraFromWorld: { value: cameraFromWorld },
     },

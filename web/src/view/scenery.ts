@@ -9,74 +9,94 @@ import {
   Mesh,
   MeshBasicMaterial,
   type Object3D,
-  Quaternion,
-  Vector3,
+  RingGeometry,
 } from 'three';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 
 import { follow } from '../common/signal';
-import { loadTriangles } from '../room/mesh';
-import type { Mode, Walk } from '../walk';
+import { MARK_RADIUS_M, type Mode, type Walk } from '../walk';
 import { clay } from './clay';
 import { creases } from './creases';
-import { loadPanorama, projection } from './projection';
+import { dressed } from './dressing';
+import { Photos } from './photos';
 import type { Stage } from './stage';
 
-const ACCENT = '#ffb454';
+const [ACCENT, INK] = ['#ffb454', '#20242c'];
 
-function outline(edges: BufferGeometry[], color: string, opacity: number): Object3D[] {
-  const material = new LineBasicMaterial({ color, opacity, transparent: true });
+function outline(edges: BufferGeometry[], color: string, opacity: number, depthTest = true): Object3D[] {
+  const material = new LineBasicMaterial({ color, opacity, depthTest, transparent: true });
   return edges.length > 0 ? [new LineSegments(mergeGeometries(edges), material)] : [];
 }
 
-/** The panorama lies on the bare walls, so that one can walk in it. From the camera's place it is the photo itself. */
-async function photographed({ room, spaces }: Walk): Promise<Partial<Record<Mode, Object3D[]>>> {
-  if (!room.camera || !room.camera_rotation || !room.files.includes('photo.jpg')) return {};
-  const hasRelief = room.files.includes('relief.bin');
-  const [photo, relief, backdrop] = await Promise.all([
-    loadPanorama(`${room.folder}photo.jpg`),
-    hasRelief && loadTriangles(`${room.folder}relief.bin`),
-    hasRelief && loadPanorama(`${room.folder}backdrop.png`),
-  ]);
-  const projector = {
-    photo,
-    position: new Vector3(...room.camera),
-    worldFromCamera: new Quaternion(...room.camera_rotation),
-  };
-  const [plain, shell] = [projection(projector), spaces.bare.geometry];
-  return {
-    panorama: [new Mesh(shell, plain)],
-    dense: relief && backdrop ? [new Mesh(relief, plain), new Mesh(shell, projection(projector, backdrop))] : [],
-  };
+function marks(walk: Walk): Object3D[] {
+  const material = new MeshBasicMaterial({ opacity: 0.75, transparent: true, side: DoubleSide });
+  return walk.positions.map((photo) => {
+    const ring = new Mesh(new RingGeometry(0.7 * MARK_RADIUS_M, MARK_RADIUS_M, 32), material);
+    ring.position.copy(walk.markOf(photo));
+    return ring;
+  });
+}
+
+/** One shape of the room. */
+class Looks {
+  readonly photos: Photos;
+  private readonly plain: Record<Exclude<Mode, 'dense'>, Object3D[]>;
+  /** The model's edges, by which it is laid over a photo. */
+  private readonly guides: Object3D[];
+  private readonly marks: Object3D[];
+
+  constructor(
+    private readonly walk: Walk,
+    onLoad: () => void,
+  ) {
+    const { room, spaces } = walk;
+    const [edges, { space, parts, paints }] = [walk.surfaces.map(creases), dressed(walk)];
+    const edgesOf = (isFurniture: boolean): BufferGeometry[] =>
+      edges.filter((_, index) => room.surfaces[index].is_furniture === isFurniture);
+    const furnished = clay(space, paints);
+    this.plain = {
+      panorama: outline(edges, '#8fa3bf', 0.8),
+      // The furniture is still in the way here, so a trace of it shows.
+      bare: [clay(spaces.bare, paints), ...outline(edgesOf(false), INK, 0.35), ...outline(edgesOf(true), INK, 0.13)],
+      furnished: [furnished, ...outline(parts.map(creases), INK, 0.35)],
+    };
+    this.guides = outline(edges, '#3dff8a', 0.8, false);
+    this.marks = marks(walk);
+    this.photos = new Photos(walk, new Group().add(furnished.clone()), onLoad);
+  }
+
+  get shown(): Object3D[] {
+    const { mode, isEditing } = this.walk;
+    if (mode === 'bare' || mode === 'furnished') return [...this.plain[mode], ...this.marks];
+    const photos = mode === 'dense' ? this.photos.dense() : this.photos.panorama();
+    return photos ? [...photos, ...this.marks, ...(isEditing ? this.guides : [])] : this.plain.panorama;
+  }
+
+  dispose(): void {
+    for (const object of [...Object.values(this.plain).flat(), ...this.guides, ...this.marks])
+      (object as Mesh).geometry.dispose();
+    this.photos.dispose();
+  }
 }
 
 export async function showScenery(walk: Walk, stage: Stage): Promise<void> {
-  const { room, spaces } = walk;
-  const loading = photographed(walk);
-  const edges = walk.surfaces.map(creases);
-  const edgesOf = (isFurniture: boolean): BufferGeometry[] =>
-    edges.filter((_, index) => room.surfaces[index].is_furniture === isFurniture);
-  const furnished = clay(spaces.furnished, room.surfaces);
-  const bare = spaces.bare === spaces.furnished ? furnished.clone() : clay(spaces.bare, room.surfaces);
-  const looks: Record<Mode, Object3D[]> = {
-    panorama: outline(edges, '#8fa3bf', 0.8),
-    // The furniture is still in the way here, so a trace of it shows.
-    bare: [bare, ...outline(edgesOf(false), '#20242c', 0.35), ...outline(edgesOf(true), '#20242c', 0.13)],
-    furnished: [furnished, ...outline(edges, '#20242c', 0.35)],
-    dense: [],
-    ...(await loading),
-  };
-
   const shown = new Group();
   stage.scene.add(shown);
-  follow([walk.modeChanged], () => {
-    shown.clear().add(...looks[walk.mode]);
+  const show = (): void => {
+    shown.clear().add(...looks.shown);
     stage.invalidate();
+  };
+  let looks = new Looks(walk, show);
+  await looks.photos.ready();
+  walk.reshaped.on(() => {
+    looks.dispose();
+    looks = new Looks(walk, show);
   });
-  showSelection(walk, stage, edges);
+  follow([walk.modeChanged, walk.reshaped, walk.editingChanged, walk.moved], show);
+  showSelection(walk, stage);
 }
 
-function showSelection(walk: Walk, stage: Stage, edges: BufferGeometry[]): void {
+function showSelection(walk: Walk, stage: Stage): void {
   const glaze = new MeshBasicMaterial({
     color: ACCENT,
     opacity: 0.17,
@@ -90,7 +110,8 @@ function showSelection(walk: Walk, stage: Stage, edges: BufferGeometry[]): void 
   walk.selectionChanged.on(() => {
     shown.clear();
     if (walk.selected !== null) {
-      shown.add(new Mesh(walk.surfaces[walk.selected], glaze), new LineSegments(edges[walk.selected], rim));
+      const surface = walk.surfaces[walk.selected];
+      shown.add(new Mesh(surface, glaze), new LineSegments(creases(surface), rim));
     }
     stage.invalidate();
   });

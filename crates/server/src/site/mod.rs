@@ -86,7 +86,7 @@ pub fn write_site<'a>(
     let draft = Draft::new(folder)?;
     let writer = Writer { draft: draft.path(), destination: folder, bytes: 0.into(), hash: 0.into() };
     let write_for_room = |name: &str, bytes: &[u8]| writer.write(&format!("{UNNAMED}/{name}"), bytes);
-    walkthrough.scenery().files().try_for_each(|(name, bytes)| write_for_room(name, bytes))?;
+    walkthrough.scenery().files().try_for_each(|(name, bytes)| write_for_room(&name, bytes))?;
     write_for_room("head.bin", &head(&options.hrtf))?;
     let recordings: BTreeSet<&Recording> = cast.iter().filter_map(|source| source.recording.as_ref()).collect();
     for recording in recordings {

@@ -18,6 +18,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use panaural::measuring::advice::Standard;
+use panaural::room::Change;
 use panaural::spatial::Hrtf;
 use panaural_job::Result;
 use serde::Deserialize;
@@ -58,6 +59,8 @@ pub fn router(start: Start, hrtf: &Hrtf) -> Router {
         .route("/room/{file}", get(room_file))
         .route("/live", get(live::connect))
         .route("/material", post(set_material))
+        .route("/change", post(change))
+        .route("/undo", post(undo))
         .route("/advice", post(set_advice))
         .route("/treatment", post(set_treatment))
         .route("/save", post(save::save).layer(DefaultBodyLimit::max(save::MOST_BYTES)))
@@ -118,14 +121,14 @@ async fn room_file(State(viewer): State<Arc<Viewer>>, Path(file): Path<String>) 
     if let Some(recording) = recordings.find(|recording| recording.name == file) {
         return Ok(spawn_blocking(move || recording.for_browsers()).await??.into_response());
     }
-    let found = room.scenery().files().find(|&(name, _)| name == file);
-    let (_, bytes) = found.ok_or_else(|| Failure::new(StatusCode::NOT_FOUND, "the room has no such file"))?;
     let kind = match file.rsplit('.').next() {
         Some("jpg") => "image/jpeg",
         Some("png") => "image/png",
         _ => "application/octet-stream",
     };
-    Ok(([(header::CONTENT_TYPE, kind)], bytes.to_vec()).into_response())
+    let found = spawn_blocking(move || room.scenery().file(&file).map(<[u8]>::to_vec)).await?;
+    let bytes = found.ok_or_else(|| Failure::new(StatusCode::NOT_FOUND, "the room has no such file"))?;
+    Ok(([(header::CONTENT_TYPE, kind)], bytes).into_response())
 }
 
 async fn model(State(viewer): State<Arc<Viewer>>) -> Result<Response, Failure> {
@@ -147,6 +150,14 @@ async fn set_material(
 ) -> Result<Json<Description>, Failure> {
     let room = viewer.change(move |room| room.with_material(&choice.surfaces, choice.material.as_deref()).map(Some));
     Ok(Json(room.await?.describe()))
+}
+
+async fn change(State(viewer): State<Arc<Viewer>>, Json(change): Json<Change>) -> Result<Json<Description>, Failure> {
+    Ok(Json(viewer.change(move |room| room.with_change(change).map(Some)).await?.describe()))
+}
+
+async fn undo(State(viewer): State<Arc<Viewer>>, Json(count): Json<usize>) -> Result<Json<Description>, Failure> {
+    Ok(Json(viewer.change(move |room| room.undone(count).map(Some)).await?.describe()))
 }
 
 #[derive(Deserialize)]

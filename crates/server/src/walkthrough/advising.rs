@@ -43,7 +43,7 @@ impl Walkthrough {
     /// Judges the room with its unsaved materials. `None` puts the advice away.
     pub fn with_advice(&self, named: Option<Use>, people: Option<u32>) -> Result<Self> {
         let advised = |named: Use| -> Result<Arc<Advised>> {
-            let mut file = self.saved.file.clone();
+            let mut file = self.file().clone();
             file.room = file.room_with(&self.edits)?;
             let advice = advise(&file, &Brief { people, ..Brief::new(Goal::Standard(named)) }, &|_, _| {})?;
             let after =
@@ -81,8 +81,7 @@ impl Walkthrough {
             .with_panels(&treatment.panels())?
             .text
             .unwrap_or_default();
-        Ok(mark.to_owned()
-            + &if text.contains("\r\n") { treated.replace("\r\n", "\n").replace('\n', "\r\n") } else { treated })
+        Ok(mark.to_owned() + &treated)
     }
 
     pub(super) fn describe_advice(&self) -> Option<AdviceDescription> {

@@ -2,15 +2,16 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use panaural::measuring::advice::{USES, Use};
 use panaural::room::export::colour_of;
 use panaural::room::material::BUILT_IN;
-use panaural::room::{Class, Material};
+use panaural::room::{Blueprint, Class, Material};
 use panaural::signal::PerBand;
 use serde::Serialize;
 
 use super::advising::AdviceDescription;
+use super::panorama::PhotoDescription;
 use super::{Decays, MOST_SOURCES, PlacedSource, Walkthrough, furnishing};
 
 /// What the page reads first, as `viewer.json`.
@@ -48,12 +49,15 @@ pub struct Description {
     pub folder: String,
     /// Changes whenever the scenery does.
     pub scenery: String,
-    pub files: Vec<&'static str>,
+    pub photos: Vec<PhotoDescription>,
+    /// `None` for a bare mesh, which cannot be changed.
+    pub blueprint: Option<Blueprint>,
+    /// How many changes to it wait to be saved.
+    pub steps: usize,
+    pub classes: &'static [Class],
     pub size_m: Vec3,
     pub volume_m3: f32,
     pub speed_of_sound_m_s: f32,
-    pub camera: Option<Vec3>,
-    pub camera_rotation: Option<Quat>,
     pub listener: Vec3,
     pub sources: Vec<PlacedSource>,
     pub most_sources: usize,
@@ -113,12 +117,13 @@ impl Walkthrough {
             id: format!("{:016x}", hasher.finish()),
             folder: "room/".into(),
             scenery: self.scenery.fingerprint.clone(),
-            files: self.scenery.files().map(|(name, _)| name).collect(),
+            photos: self.scenery.photos(),
+            blueprint: self.file().blueprint.clone(),
+            steps: self.steps.len(),
+            classes: &Class::ALL,
             size_m: report.size_m,
             volume_m3: report.volume_m3,
             speed_of_sound_m_s: report.speed_of_sound_m_s,
-            camera: report.camera,
-            camera_rotation: report.camera_rotation,
             listener: self.acoustics.listener,
             sources: self.sources.clone(),
             most_sources: MOST_SOURCES,

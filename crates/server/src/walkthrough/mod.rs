@@ -10,11 +10,13 @@ mod description;
 mod furnishing;
 mod head;
 mod packet;
+mod panorama;
 mod recording;
 mod relief;
 mod response;
 mod saving;
 mod scenery;
+mod shaping;
 mod source_edits;
 mod sources;
 mod tracer;
@@ -35,6 +37,7 @@ pub use self::recording::{MOST_RECORDING_FRAMES, Recording, RecordingError};
 pub use self::relief::Relief;
 pub use self::saving::plain_name;
 pub use self::scenery::Scenery;
+use self::shaping::Step;
 pub use self::source_edits::SourceChange;
 pub use self::sources::{MOST_SOURCES, PlacedSource};
 
@@ -66,6 +69,8 @@ panaural_job::fault!(WalkthroughError);
 pub struct Walkthrough {
     saved: Arc<Saved>,
     scenery: Arc<Scenery>,
+    /// The changes to its shape, to which the edits of materials then apply.
+    steps: Vec<Arc<Step>>,
     edits: Edits,
     acoustics: Arc<Acoustics>,
     t30_s: Decays,
@@ -125,10 +130,7 @@ impl Walkthrough {
 
     fn of(saved: Saved, waves: Option<Waves>, earlier: Option<&Self>) -> Result<Self> {
         let acoustics = Acoustics::new(&saved.file.room, waves)?;
-        let scenery = match earlier.filter(|earlier| scenery::looks_alike(&earlier.saved.file.room, &saved.file.room)) {
-            Some(earlier) => Arc::clone(&earlier.scenery),
-            None => Arc::new(Scenery::new(&saved.file.room, saved.path())),
-        };
+        let scenery = Scenery::new(&saved.file.room, saved.path(), earlier.map(|earlier| &*earlier.scenery)).into();
         let (t30_s, mut sound_warnings) = (acoustics.mean_t30_s()?, Vec::new());
         let place =
             |(index, &point)| PlacedSource::new(index, point, &saved.file.room, saved.path(), &mut sound_warnings);
@@ -136,6 +138,7 @@ impl Walkthrough {
         Ok(Self {
             saved: saved.into(),
             scenery,
+            steps: Vec::new(),
             edits: Edits::default(),
             acoustics: acoustics.into(),
             t30_s,
@@ -150,7 +153,7 @@ impl Walkthrough {
     /// Gives surfaces another material, or with `None` the one that they have on disk.
     pub fn with_material(&self, surfaces: &[String], material: Option<&str>) -> Result<Self> {
         let mut edits = self.edits.clone();
-        let file = &self.saved.file;
+        let file = self.file();
         for name in surfaces {
             let surface = file.room.surface(name).ok_or_else(|| EditError::NoSurface(name.clone()))?;
             match material.filter(|&new| !file.material(new).is_ok_and(|new| new == surface.material)) {
@@ -171,7 +174,7 @@ impl Walkthrough {
 
     /// The room as it now is on disk, if its file has changed and no edit here waits to be saved.
     pub fn reread(&self) -> Result<Option<Self>> {
-        if !self.edits.materials.is_empty() || self.is_treated || !self.saved.is_outdated()? {
+        if !self.edits.materials.is_empty() || !self.steps.is_empty() || self.is_treated || !self.saved.is_outdated()? {
             return Ok(None);
         }
         Self::of(Saved::read(self.saved.path())?, self.waves(), Some(self)).map(Some)
@@ -194,8 +197,9 @@ impl Walkthrough {
         &self.scenery
     }
 
+    /// With the changes to its shape, and without the edits of materials.
     pub fn file(&self) -> &RoomFile {
-        &self.saved.file
+        self.steps.last().map_or(&self.saved.file, |step| &step.room.file)
     }
 
     pub fn name(&self) -> String {
@@ -207,7 +211,7 @@ impl Walkthrough {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        [&self.saved.file.warnings[..], &self.acoustics.report().warnings, &self.scenery.warnings, &self.sound_warnings]
+        [&self.file().warnings[..], &self.acoustics.report().warnings, &self.scenery.warnings, &self.sound_warnings]
             .concat()
     }
 }

@@ -5,13 +5,14 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use panaural::room::Room;
+use panaural::room::{ROOM_FILE_NAME, Room};
+use panaural::scanning::{PLAN_PICTURE, plan_svg};
 use panaural::signal::{Audio, SampleFormat};
 use panaural_job::Result;
 
 use super::source_edits::Merge;
 use super::{RATE, Saved, SourceChange, Walkthrough, WalkthroughError};
-use panaural::output::{Draft, OutputError};
+use panaural::output::{Draft, OutputError, write_text};
 
 const LONGEST_NAME: usize = 48;
 
@@ -22,12 +23,16 @@ impl Walkthrough {
     /// `sources` are all of a page's, or none if it changed none. The `recordings` that they name become files beside
     /// the room's. Each is one channel at [`RATE`].
     pub fn save(&self, sources: &[SourceChange], recordings: &[Vec<i16>], overrule: bool) -> Result<Self> {
-        let disk = Saved::read(self.saved.path())?;
-        let merge = Merge::new(&disk, sources)?;
-        let reshaped = (self.is_treated && disk.file.room.mesh != self.saved.file.room.mesh)
+        let on_disk = Saved::read(self.saved.path())?;
+        let reshaped = ((self.is_treated || !self.steps.is_empty())
+            && on_disk.file.room.mesh != self.saved.file.room.mesh)
             .then(|| "the room's shape".to_owned());
-        let conflicts =
-            [self.materials_changed_in(&disk.file.room), merge.conflicts.clone(), Vec::from_iter(reshaped)].concat();
+        if let Some(conflict) = reshaped.filter(|_| !overrule) {
+            return Err(WalkthroughError::Conflict(conflict).into());
+        }
+        let disk = on_disk.after(&self.steps)?;
+        let merge = Merge::new(&disk, sources)?;
+        let conflicts = [self.materials_changed_in(&disk.file.room), merge.conflicts.clone()].concat();
         if !overrule && !conflicts.is_empty() {
             return Err(WalkthroughError::Conflict(conflicts.join(" and ")).into());
         }
@@ -49,17 +54,26 @@ impl Walkthrough {
         let failed = |source| OutputError { path: disk.path().to_owned(), source };
         let draft = Draft::new(disk.path())?;
         write_durably(draft.path(), &text).map_err(failed)?;
-        if disk.is_outdated()? {
+        if on_disk.is_outdated()? {
             return Err(WalkthroughError::Conflict("something".into()).into());
         }
         // The room file comes last, so that it never names what is not there yet.
         files.into_values().map(|(_, draft)| draft).chain([draft]).try_for_each(Draft::finish)?;
-        Self::of(Saved::read(self.saved.path())?, self.waves(), Some(self))
+        let saved = Self::of(Saved::read(self.saved.path())?, self.waves(), Some(self))?;
+        // A scan's plan would show the room as it was.
+        let plan = disk.path().with_file_name(PLAN_PICTURE);
+        if !self.steps.is_empty()
+            && disk.path().ends_with(ROOM_FILE_NAME)
+            && plan.symlink_metadata().is_ok_and(|file| file.is_file())
+        {
+            plan_svg(saved.file(), saved.acoustics.report(), &[]).iter().try_for_each(|svg| write_text(&plan, svg))?;
+        }
+        Ok(saved)
     }
 
     fn materials_changed_in(&self, disk: &Room) -> Vec<String> {
         let is_contested = |name: &&String| {
-            let [before, theirs, ours] = [&self.saved.file.room, disk, self.acoustics.engine().room()]
+            let [before, theirs, ours] = [&self.file().room, disk, self.acoustics.engine().room()]
                 .map(|room| room.surface(name).map(|surface| &surface.material));
             theirs != before && theirs != ours
         };
