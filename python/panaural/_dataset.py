@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import multiprocessing.context
 import operator
 import os
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from panaural._audio import Floats, write_audio
 from panaural._calls import FilePath, Progress, Report, warn, watching, write_text
 from panaural._recipe import Recipe, as_recipe
 from panaural._scratch import Scratch
+from panaural._setup import Part
 
 Targets: TypeAlias = Literal["multi-accdoa", "adpit"]
 LABEL = np.dtype(
@@ -41,6 +43,8 @@ class Scene:
     """Every value that was drawn."""
     stems: list[Floats] = field(repr=False)
     """With `stems = true`: the background and then each event, as the first microphone hears them."""
+    parts: dict[str, list[Floats]] = field(repr=False)
+    """With `parts = true`: the stems again, under "direct", "early" and "late"."""
     _texts: dict[str, str] = field(repr=False)
     _layout: str | None = field(repr=False)
 
@@ -49,7 +53,8 @@ class Scene:
         texts = {".json": native.record(), ".csv": native.csv()}
         record, labels = json.loads(texts[".json"]), np.array(native.labels(), dtype=LABEL)
         audio = np.concatenate(native.mixes())
-        return cls(audio, record["sample_rate"], labels, classes, record, native.stems(), texts, native.layout())
+        stems, parts = native.stems(), dict(native.parts())
+        return cls(audio, record["sample_rate"], labels, classes, record, stems, parts, texts, native.layout())
 
     def save(self, path: FilePath) -> None:
         """Writes a WAV file, and beside it the labels as .csv and the record as .json."""
@@ -71,7 +76,10 @@ class Dataset:
     For stereo alone, directions are level and folded to the front, as in its CSV files, and the axes of "adpit" are
     those of the 2025 baseline: activity, x, y and distance, and with `onscreen` that as a fifth.
 
-    The same index always gives the same scene. `scene` gives its labels as rows, and its record.
+    With `part`, the audio is the direct, the early or the late sound alone, at its level in the whole. The background
+    counts as late.
+
+    The same index gives the same scene until `set_epoch`. `scene` gives its labels as rows, and its record.
     """
 
     def __init__(
@@ -82,11 +90,13 @@ class Dataset:
         targets: Targets = "multi-accdoa",
         distance: bool = False,
         onscreen: bool = False,
+        part: Part | None = None,
         progress: Progress = True,
     ) -> None:
         if targets not in ("multi-accdoa", "adpit"):
             raise ValueError(f'targets must be "multi-accdoa" or "adpit", not {targets!r}')
         self._recipe, self._is_adpit = as_recipe(recipe), targets == "adpit"
+        self._part, self._epoch = part, multiprocessing.RawValue("I", 0)
         self._opened: tuple[int, _native.Dataset, Scratch] | None = None
         native = self._open(progress)
         warn(native.take_warnings())
@@ -109,16 +119,26 @@ class Dataset:
         if self._opened is None or self._opened[0] != os.getpid():
             is_reopening, rooms = hasattr(self, "classes"), Scratch()
             with watching(progress) as watcher:
-                self._opened = os.getpid(), _native.Dataset(self._recipe._written(rooms.path), watcher), rooms
+                native = _native.Dataset(self._recipe._written(rooms.path, self._part), watcher)
+            self._opened = os.getpid(), native, rooms
             if is_reopening:
                 self._opened[1].take_warnings()
         return self._opened[1]
 
     def _render(self, index: SupportsIndex) -> _native.Scene:
         native = self._open()
-        scene = native.render(self.numbers[operator.index(index)])
+        scene = native.render(self._epoch.value, self.numbers[operator.index(index)])
         warn(native.take_warnings())
         return scene
+
+    def set_epoch(self, epoch: int) -> None:
+        """Draws every scene anew, from the rooms and sounds of its split. Epoch 0 is what `generate` writes.
+
+        A DataLoader's workers follow, also persistent ones.
+        """
+        if not 0 <= operator.index(epoch) < 1 << 32:
+            raise ValueError(f"an epoch is a whole number from 0, not {epoch}")
+        self._epoch.value = epoch
 
     def scene(self, index: SupportsIndex) -> Scene:
         return Scene._of(self._render(index), self.classes)
@@ -136,4 +156,11 @@ class Dataset:
         return (self[index] for index in range(len(self)))
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_opened": None}
+        # Only a process that is being started can share the epoch's memory.
+        is_for_worker = multiprocessing.context.get_spawning_popen() is not None
+        return self.__dict__ | {"_opened": None, "_epoch": self._epoch if is_for_worker else self._epoch.value}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if isinstance(state["_epoch"], int):
+            self._epoch = multiprocessing.RawValue("I", state["_epoch"])

@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 from panaural import _native
 from panaural._calls import FilePath, Progress, Report, Watcher, report_of, warn, watching
-from panaural._recipe import Recipe, as_recipe
+from panaural._recipe import Recipe, Written, as_recipe
+from panaural._setup import Part
 
 TASKS_FOR_A_THREAD = 8
 """Each task checks the recipe's files anew, and a worker's death costs the rest of its task."""
@@ -21,6 +22,7 @@ def generate(
     shard: str | None = None,
     scenes: Sequence[int] = (),
     pictures: bool = False,
+    part: Part | None = None,
     jobs: int | None = None,
     progress: Progress = True,
 ) -> Report:
@@ -32,10 +34,11 @@ def generate(
         shard: "I/N" makes only every Nth scene, starting with the Ith.
         scenes: makes only these, counted from 1.
         pictures: also draws each scene.
+        part: gives that part of each scene and stem alone, as for `Dataset`.
         jobs: how many scenes are rendered at once, without a client; one on each core unless told.
     """
     output = Path(out).absolute()
-    written = as_recipe(recipe)._written(output / "rooms")
+    written = as_recipe(recipe)._written(output / "rooms", part)
     asked = {"output": output, "shard": shard, "scenes": list(scenes), "pictures": pictures, "jobs": jobs}
     with watching(progress) as watcher:
         outcome, warnings = (
@@ -45,16 +48,16 @@ def generate(
     return outcome
 
 
-def _run(written: tuple[str, Path], asked: Report, watcher: Watcher | None = None) -> tuple[Report, list[str]]:
+def _run(written: Written, asked: Report, watcher: Watcher | None = None) -> tuple[Report, list[str]]:
     outcome, warnings = _native.generate(written, {"skips_summary": False} | asked, watcher)
     return json.loads(outcome), warnings
 
 
-def _numbers(written: tuple[str, Path], asked: Report) -> list[int]:
+def _numbers(written: Written, asked: Report) -> list[int]:
     return _native.Dataset(written, None).selection(asked["shard"], asked["scenes"])
 
 
-def _spread(client: Any, written: tuple[str, Path], asked: Report, watcher: Watcher | None) -> tuple[Report, list[str]]:
+def _spread(client: Any, written: Written, asked: Report, watcher: Watcher | None) -> tuple[Report, list[str]]:
     from distributed import as_completed
 
     numbers = client.submit(_numbers, written, asked, pure=False).result()

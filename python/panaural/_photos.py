@@ -29,15 +29,16 @@ def scan(
     force: bool = False,
     progress: Progress = True,
 ) -> Room:
-    """Turns two 360° photos, or one, or a depth panorama, or ordinary photos and a taped size, into a room.
+    """Turns 360° photos, in pairs or single, or a depth panorama, or ordinary photos and a taped size, into a room.
 
     Args:
         top, bottom: the photos, or one file that holds both. With `depth`, the one photo that goes with it, if any.
-            With `size_m`, any number of ordinary photos, one by one or as a list.
+            More may follow, one by one or as a list: a pair from each position, with `camera_height_m` a single
+            photo from each, or with `size_m` ordinary photos.
         size_m: the taped length, width and height of a box, which is furnished from the photos.
         baseline_m: how far the camera was raised between the photos.
         height_m: the taped height from floor to ceiling, which then sets the scale.
-        camera_height_m: the height of the lens above the floor, for a rougher room from `top` alone.
+        camera_height_m: the height of the lens above the floor, for a room from single photos.
         depth: distances in metres, as an array of rows × columns or a file.
         output: the room's folder, with pictures by which to check the scan. Without it, `Room.save` writes one later.
         materials: "typical" or "paper", which need no download, or weights. By default they are recognised in the

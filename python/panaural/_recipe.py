@@ -4,24 +4,30 @@ from __future__ import annotations
 
 import copy
 import hashlib
+import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from panaural import _native
-from panaural._calls import FilePath, to_json
+from panaural._calls import FilePath, point, to_json, write_text
 from panaural._room import Room
 from panaural._scratch import Scratch
 
 DISTRIBUTIONS = {"const": 1, "uniform": 2, "normal": 2, "truncnorm": 4, "choose": 1, "choose_weighted": 2}
 """With how many values follow each name."""
+Written: TypeAlias = tuple[str, Path, str | None]
+"""A recipe's text, its place, and the part of the sound that is wanted."""
 
 
 class Recipe:
     """A soundscape recipe, from the keys of its TOML file or with `Recipe.load` from that file.
 
-    A distribution may be one of scaper's tuples, such as `("uniform", 6, 30)`, and a room may be a `Room`. Paths are
-    relative to the folder that is current when the recipe is made. `Dataset` and `generate` check it.
+    A distribution may be one of scaper's tuples, such as `("uniform", 6, 30)`, a room may be a `Room`, and a
+    microphone the positions of omnidirectional capsules, as capsules × 3. Paths are relative to the folder that is
+    current when the recipe is made. `Dataset` and `generate` check it.
     """
 
     def __init__(self, **keys: object) -> None:
@@ -34,10 +40,10 @@ class Recipe:
         recipe._path, recipe._text = Path(path).absolute(), _native.read_text(path)
         return recipe
 
-    def _written(self, rooms_folder: Path) -> tuple[str, Path]:
-        """Its text and its place. Rooms that no file holds are saved in `rooms_folder`, named by their contents."""
+    def _written(self, rooms_folder: Path, part: str | None = None) -> Written:
+        """Rooms and capsules that no file holds are saved in `rooms_folder`, named by their contents."""
         if self._text:
-            return self._text, self._path
+            return self._text, self._path, part
 
         def with_files(item: object) -> object:
             if isinstance(item, Mapping):
@@ -46,7 +52,8 @@ class Recipe:
                 return [with_files(inner) for inner in item]
             return _stored(item, rooms_folder) if isinstance(item, Room) else item
 
-        return _native.toml_of_json(to_json(with_files(self._keys))), self._path
+        keys = self._keys | {"mic": _mics(self._keys.get("mic"), rooms_folder)}
+        return _native.toml_of_json(to_json(with_files(keys))), self._path, part
 
 
 def as_recipe(recipe: Recipe | FilePath) -> Recipe:
@@ -69,6 +76,18 @@ def with_tables(item: Any) -> Any:
     if name.startswith("choose"):
         return dict(zip(["choose", "weights"], map(list, values), strict=False)) if len(values[0]) else None
     return {name: values}
+
+
+def _mics(mic: Any, folder: Path) -> object:
+    if mic is None or isinstance(mic, str | os.PathLike) or not isinstance(mic, list | np.ndarray) or len(mic) == 0:
+        return mic
+    if any(isinstance(each, str | os.PathLike) or np.ndim(each) == 2 for each in mic):
+        return [_mics(each, folder) for each in mic]
+    capsules = [{"position": point(capsule, "each capsule")} for capsule in np.atleast_2d(mic)]
+    text = _native.toml_of_json(to_json({"capsules": capsules}))
+    path = folder / hashlib.sha256(text.encode()).hexdigest()[:12] / f"array{len(capsules)}.toml"
+    write_text(path, ".toml", text)
+    return path
 
 
 def _stored(room: Room, folder: Path) -> Path:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -16,7 +17,7 @@ from panaural._calls import FilePath, Progress, Report, level, point, report_of,
 from panaural._ending import tidying_before_an_end
 from panaural._grid import Grid
 from panaural._scratch import Scratch
-from panaural._setup import Setup, settings
+from panaural._setup import Setup, path_rows, settings
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -33,7 +34,7 @@ class Room:
     """
 
     def __init__(self, native: _native.Room, scratch: Scratch | None = None, *, is_saved: bool = False) -> None:
-        """Use `load`, `shoebox`, `floor_plan`, `from_mesh` or `panaural.scan`."""
+        """Use `load`, `shoebox`, `floor_plan`, `from_mesh`, `staged` or `panaural.scan`."""
         self._native, self._scratch, self._is_saved = native, scratch, is_saved
 
     @classmethod
@@ -91,6 +92,15 @@ class Room:
         return cls._described({"mesh": "room.obj", **geometry, "unit": unit or "m"}, materials, keys, scratch)
 
     @classmethod
+    def staged(cls, seed: int = 0, *, size: str | None = None, shape: str | None = None) -> Room:
+        """A furnished room made by rule: that of a recipe's `{ staged = true }` with this seed.
+
+        `size` is "small", "ordinary", "large" or "hall", and `shape` is "box", "l-shaped" or "slanted".
+        """
+        scratch = Scratch()
+        return cls(_native.Room.staged(seed, size, shape, scratch.path), scratch)
+
+    @classmethod
     def _described(
         cls,
         geometry: Mapping[str, object],
@@ -115,9 +125,17 @@ class Room:
         """Each surface's name, and that of its material."""
         return dict(self._native.materials)
 
-    def info(self) -> Report:
-        """Size, volume, surfaces, suggested positions and reverberation times, as `panaural info` gives them."""
-        return report_of(self._native.info())
+    @property
+    def blueprint(self) -> Report:
+        """The spaces with their corners and walls, and the things with their names, centres and sizes."""
+        return report_of(self._native.blueprint)
+
+    def info(self, *, plot: FilePath | None = None) -> Report:
+        """Size, volume, surfaces, suggested positions and reverberation times, as `panaural info` gives them.
+
+        `plot` is an SVG file for the floor plan.
+        """
+        return report_of(self._native.info(plot))
 
     def set_material(self, surfaces: str, material: Material) -> None:
         """Gives a material to the surfaces of a name, of a class such as "wall", or of a pattern such as "*"."""
@@ -154,6 +172,52 @@ class Room:
     def add_opening(self, centre: ArrayLike, size: ArrayLike, **keys: object) -> None:
         """Opens [width, height] of the nearest surface to another space, from which no sound returns."""
         self._add("openings", centre, size, {}, keys)
+
+    def add_door(self, centre: ArrayLike, size: ArrayLike, material: Material = "door", **keys: object) -> None:
+        """Cuts a doorway of [width, height] through the nearest wall. It also takes name, and open from 0 to 1."""
+        self._add("doors", centre, size, material, keys)
+
+    def open_door(self, name: str, share: float = 1.0) -> None:
+        """Leaves this share of a door's width clear. 0 shuts it."""
+        self._change("open", name=name, open=float(share))
+
+    def remove(self, name: str) -> None:
+        """Takes out a box, a panel, a door, an opening or a bay."""
+        self._change("remove", name=name)
+
+    def move(self, name: str, by: ArrayLike) -> None:
+        self._change("move", name=name, by=point(by, "by"))
+
+    def turn(self, name: str, by_deg: float) -> None:
+        """To the left, about its middle."""
+        self._change("turn", name=name, by_deg=by_deg)
+
+    def resize(self, name: str, size: ArrayLike) -> None:
+        """A box keeps its foot, and a piece of several boxes gets the size as a whole."""
+        self._change("resize", name=name, size=size)
+
+    def reclass(self, name: str, to: str) -> None:
+        """Gives a thing another class, such as "sofa", and that class's material."""
+        self._change("reclass", name=name, **{"class": to})
+
+    def move_wall(self, wall: str, outward_m: float) -> None:
+        """What hangs on it or stands against it goes with it."""
+        self._change("move_wall", wall=wall, outward_m=outward_m)
+
+    def move_corner(self, wall: str, to: ArrayLike) -> None:
+        """Moves the corner at which a wall begins to [x, y]."""
+        self._change("move_corner", wall=wall, to=to)
+
+    def tape(self, wall: str | None, length_m: float) -> None:
+        """Scales the whole room so that a wall has this length or, with None, the room this greatest height."""
+        self._change("tape", wall=wall, length_m=length_m)
+
+    def place_photo(self, number: int, at: ArrayLike, turn_deg: float = 0.0) -> None:
+        """Puts one of a scan's photos, counted from 1, at [x, y], and turns it to the left."""
+        self._change("place_photo", number=number, at=at, turn_deg=turn_deg)
+
+    def _change(self, verb: str, **keys: object) -> None:
+        self._become(self._native.with_change(to_json({"verb": verb, **keys})))
 
     def add_objects(self, kind: str | float | Sequence[float], count: int, **keys: object) -> None:
         """Adds people, seats, rafts or baffles: of a built-in kind such as "pupil", or with an absorption area each.
@@ -219,12 +283,40 @@ class Room:
             seed: another one gives another tail with the same decay.
             rays, image_order: how many rays carry the late sound, and up to which order reflections are exact.
             waves_hz: up to this frequency the wave equation is solved, which gives a small room's modes; or "auto".
+            part: "direct", "early" for the reflections within 50 ms of that, or "late". The three sum to the whole.
             plot: an SVG file for the frequency response and the echogram.
         """
         with watching(progress) as watcher:
             response, warnings = self._native.rir(settings(source, listener, rate, setup), plot, watcher)
         warn(warnings)
         return response
+
+    def rirs(
+        self,
+        sources: ArrayLike,
+        listeners: ArrayLike,
+        *,
+        length_s: float | None = None,
+        rate: int = 48_000,
+        progress: Progress = True,
+        **setup: Unpack[Setup],
+    ) -> Floats:
+        """Many responses in one array, of … × channels × samples. Each is that of `rir`, cut or padded to `length_s`.
+
+        The two arrays of points are broadcast against each other, so `rirs(sources[:, None], listeners)` gives every
+        source to every listener. Each source is traced once. Without a length, all are as long as the longest.
+        """
+        ends = np.broadcast_arrays(np.asarray(sources, dtype=float), np.asarray(listeners, dtype=float))
+        if ends[0].shape[-1:] != (3,) or not np.isfinite(ends).all():
+            raise ValueError("sources and listeners must be arrays of points, … × 3, in metres")
+        if length_s is not None and not 0 < length_s <= 3600:
+            raise ValueError("length_s must be above 0, and at most an hour")
+        pairs = np.stack(ends, axis=-2).reshape(-1, 2, 3).tolist()
+        frames = None if length_s is None else round(length_s * rate)
+        with watching(progress) as watcher:
+            responses, warnings = self._native.rirs(pairs, frames, settings(None, None, rate, setup), watcher)
+        warn(warnings)
+        return responses.reshape(*ends[0].shape[:-1], *responses.shape[1:])
 
     def modes(self, source: ArrayLike | None = None, listener: ArrayLike | None = None) -> list[Report]:
         """The twenty lowest modes, each with frequency_hz, t60_s, its level_db between the points, and along."""
@@ -247,8 +339,12 @@ class Room:
         It is mixed to one channel, unless `stereo` gives it two loudspeakers.
 
         `rate` is that of an array, and of the result; a file gives 48 kHz unless told. The result is the plain
-        convolution, and may pass full scale. The other keywords are those of `rir`.
+        convolution, and may pass full scale. The source and the listener may be paths, as for `auralize_paths`. The
+        other keywords are those of `rir`.
         """
+        if any(place is not None and np.ndim(place) == 2 for place in (source, listener)):
+            paths: list[Any] = [source]
+            return self.auralize_paths([dry], paths, listener, rate=rate, progress=progress, **setup)
         asked = settings(source, listener, rate or 48_000, setup)
         with watching(progress) as watcher:
             heard, warnings = self._native.auralize([given_sound(dry, rate)], None, asked, watcher)
@@ -257,16 +353,38 @@ class Room:
 
     def auralize_paths(
         self,
-        recordings: Sequence[FilePath],
-        paths: FilePath,
+        recordings: Sequence[Sound],
+        paths: FilePath | Sequence[ArrayLike],
+        listener: ArrayLike | None = None,
         *,
-        rate: int = 48_000,
+        starts_s: Sequence[float] | None = None,
+        rate: int | None = None,
         progress: Progress = True,
         **setup: Unpack[Setup],
     ) -> Floats:
-        """Plays recordings while they and the listener move as a CSV file says: see `panaural auralize --paths`."""
+        """Plays recordings while they and the listener move.
+
+        Args:
+            paths: a CSV file, as for `panaural auralize --paths`, or one path for each recording. A path is a point,
+                or rows of time_s, x, y and z, and then any of yaw_deg, pitch_deg, roll_deg and gain_db.
+            listener: its path, if no file gives it.
+            starts_s: when each recording starts, if no file says.
+            rate: that of arrays and of the result, which is 48 kHz unless told.
+        """
+        sounds, asked = [given_sound(dry, rate) for dry in recordings], settings(None, None, rate or 48_000, setup)
+        given: FilePath | tuple[list[tuple[list[list[float]], float]], list[list[float]]]
+        if isinstance(paths, str | os.PathLike):
+            if listener is not None or starts_s is not None:
+                raise ValueError("a file of paths gives the listener and the starts too")
+            given = paths
+        else:
+            starts = [0.0] * len(paths) if starts_s is None else starts_s
+            if not len(sounds) == len(paths) == len(starts):
+                raise ValueError("give lists with one recording, one path and any start for each source")
+            rows = [path_rows(path, f"path {index}") for index, path in enumerate(paths)]
+            given = list(zip(rows, starts, strict=True)), path_rows(listener, "listener")
         with watching(progress) as watcher:
-            heard, warnings = self._native.auralize(recordings, paths, settings(None, None, rate, setup), watcher)
+            heard, warnings = self._native.auralize(sounds, given, asked, watcher)
         warn(warnings)
         return heard
 

@@ -145,7 +145,7 @@ class Scaper:
             with watching(progress) as watcher:
                 self._opened = key, _native.Dataset(written, watcher)
         native = self._opened[1]
-        scene = Scene._of(native.render(self._generated + 1), native.classes)
+        scene = Scene._of(native.render(0, self._generated + 1), native.classes)
         warn(native.take_warnings())
         if dest_path is not None:
             scene.save(dest_path)

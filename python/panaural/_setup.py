@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from panaural._calls import FilePath, point
+
+Part: TypeAlias = Literal["direct", "early", "late"]
 
 
 class Setup(TypedDict, total=False):
@@ -25,6 +27,7 @@ class Setup(TypedDict, total=False):
     rays: int
     image_order: int
     waves_hz: float | Literal["auto"] | None
+    part: Part | None
 
 
 USUAL: Mapping[str, Any] = dict.fromkeys(Setup.__annotations__) | {
@@ -53,3 +56,17 @@ def settings(source: ArrayLike | None, listener: ArrayLike | None, rate: int, se
             raise ValueError("stereo must be True, or the points of the left and the right loudspeaker")
         given["stereo"] = [point(loudspeaker, "each loudspeaker") for loudspeaker in given["stereo"]]
     return given
+
+
+def path_rows(path: ArrayLike | None, name: str) -> list[list[float]]:
+    """A point stands still."""
+    if path is None:
+        return []
+    rows = np.asarray(path, dtype=float)
+    rows = np.array([[0.0, *rows]]) if rows.shape == (3,) else rows
+    if rows.ndim != 2 or len(rows) == 0 or not 4 <= rows.shape[1] <= 8:
+        raise ValueError(
+            f"{name} must be a point, or rows of time_s, x, y and z, and then any of yaw_deg, pitch_deg, roll_deg and "
+            f"gain_db; it has the shape {rows.shape}"
+        )
+    return [[float(number) for number in row] for row in rows]

@@ -32,23 +32,23 @@ pub struct Scanning {
 #[pyfunction]
 pub fn scan(py: Python, asked: Scanning, watcher: Watcher) -> PyResult<Vec<String>> {
     job::run(py, watcher, move |progress| {
-        let photo = |index: usize| asked.photos.get(index).cloned();
         let input = match (asked.size_m, asked.depth, asked.baseline_m, asked.camera_height_m, &asked.photos[..]) {
             (Some(size_m), None, None, None, photos) => Input::Snapshots { photos: photos.to_vec(), size_m },
             (Some(_), ..) => {
                 return Err(Error::malformed("the size is for ordinary photos, with no other length and no depth"));
             }
-            (_, None, None, Some(camera_height_m), [only]) => {
-                Input::Single { photo: only.clone(), camera_height_m, model: asked.pretrained.clone() }
+            (_, Some(_), _, Some(_), _) | (_, _, Some(_), Some(_), _) => {
+                return Err(Error::malformed(
+                    "the camera's height is for single photos, with no baseline and no depth",
+                ));
             }
-            (.., Some(_), _) => {
-                return Err(Error::malformed("the camera's height is for one photo, with no baseline and no depth"));
-            }
-            (_, Some(depth), None, _, [] | [_]) => Input::Depth { depth, photo: photo(0) },
+            (_, Some(depth), None, _, [] | [_]) => Input::Depth { depth, photo: asked.photos.first().cloned() },
             (_, Some(_), ..) => {
                 return Err(Error::malformed("depth takes the place of the second photo and of the baseline"));
             }
-            (_, _, baseline_m, _, [top] | [top, _]) => Input::Pair { top: top.clone(), bottom: photo(1), baseline_m },
+            (_, _, baseline_m, camera_height_m, photos @ [_, ..]) => {
+                Input::of_panoramas(photos, baseline_m, camera_height_m, asked.pretrained.as_deref())?
+            }
             _ => return Err(Error::malformed("give two 360° photos, or depth, or ordinary photos with size_m=")),
         };
         let (materials, completion) =

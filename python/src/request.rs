@@ -75,6 +75,7 @@ pub struct Setup {
     rays: Option<usize>,
     image_order: usize,
     waves_hz: Option<String>,
+    part: Option<String>,
 }
 
 impl Setup {
@@ -116,6 +117,7 @@ impl Setup {
             world_from_listener: panaural::spatial::turned(self.yaw_deg, self.pitch_deg),
             microphone,
             rate: self.rate,
+            part: self.part.map(|name| name.parse()).transpose()?,
             settings: Settings {
                 image_order: self.image_order,
                 rays: self.rays,

@@ -6,16 +6,18 @@ use std::sync::{Arc, Mutex};
 
 use numpy::{PyArray1, PyArray3, PyArrayMethods};
 use panaural::acoustics::{Engine, Quality, Settings};
-use panaural::auralize::{self, Cast, Output};
+use panaural::auralize::{self, Cast, Output, Performer, Track};
 use panaural::export::{self, ModelFormat};
 use panaural::job::Error;
 use panaural::measuring::grid::{Grid, GridResponses};
 use panaural::measuring::response_plot;
 use panaural::output::write_text;
 use panaural::report::RoomReport;
-use panaural::response::{Request, respond};
-use panaural::room::{EditError, EditableRoom, RoomError};
+use panaural::response::{Request, respond_in, respond_to_each};
+use panaural::room::{Change, EditError, EditableRoom, RoomError};
+use panaural::scanning::plan_svg;
 use panaural::signal::Audio;
+use panaural::soundscape::staged_room;
 use panaural::spatial::Microphone;
 use panaural::{Vec3, saving};
 use pyo3::prelude::*;
@@ -37,6 +39,37 @@ pub struct Lattice {
     counts: Option<[usize; 2]>,
     speech_db: Option<Level>,
     noise_db: Option<Level>,
+}
+
+/// Rows of the time, the position and any angles.
+type Rows = Vec<Vec<f64>>;
+
+#[derive(FromPyObject)]
+enum Paths {
+    File(PathBuf),
+    /// Those of the sources, each with its start, and the listener's.
+    Arrays(Vec<(Rows, f64)>, Rows),
+}
+
+impl Paths {
+    fn cast(self, names: Vec<PathBuf>) -> panaural::job::Result<Cast> {
+        let (sources, listener) = match self {
+            Self::File(path) => return Ok(Cast::read(&path, &names)?),
+            Self::Arrays(sources, listener) => (sources, listener),
+        };
+        let performer = |(index, (rows, start_s)): (usize, (Rows, f64))| {
+            job::require((0.0..=86_400.0).contains(&start_s), "a start is from 0 to 86400 s")?;
+            let track = Track::of_rows(&rows, &format!("recording {index}"))?;
+            Ok(Performer { dry: format!("of recording {index}").into(), start_s, track })
+        };
+        let sources = sources.into_iter().enumerate().map(performer).collect::<panaural::job::Result<_>>()?;
+        Ok(Cast { sources, listener: Track::of_rows(&listener, "the listener")? })
+    }
+}
+
+fn check_svg(path: Option<&PathBuf>) -> panaural::job::Result<()> {
+    let is_svg = |path: &PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"));
+    job::require(path.is_none_or(is_svg), "the plot is SVG; give it the ending .svg")
 }
 
 impl Room {
@@ -64,6 +97,20 @@ impl Room {
     #[staticmethod]
     fn parse(py: Python, text: String, path: PathBuf) -> PyResult<Self> {
         Self::made(py, move || EditableRoom::parse(text, &path))
+    }
+
+    /// It is written into `folder`.
+    #[staticmethod]
+    fn staged(py: Python, seed: u64, size: Option<String>, shape: Option<String>, folder: PathBuf) -> PyResult<Self> {
+        job::run(py, None, move |_| {
+            staged_room(seed, size.as_deref(), shape.as_deref())?.save(&folder)?;
+            Ok(Self(Arc::new(EditableRoom::open(&folder)?)))
+        })
+    }
+
+    #[getter]
+    fn blueprint(&self) -> String {
+        job::json(&self.0.file.blueprint.clone().unwrap_or_default())
     }
 
     #[getter]
@@ -101,6 +148,11 @@ impl Room {
         self.edited(py, move |room| room.with_addition(&key, &addition))
     }
 
+    fn with_change(&self, py: Python, json: &str) -> PyResult<Self> {
+        let change: Change = parse(json)?;
+        self.edited(py, move |room| room.with_change(&change))
+    }
+
     fn with_material(&self, py: Python, surfaces: String, material: String) -> PyResult<Self> {
         self.edited(py, move |room| room.with_material(&surfaces, &material))
     }
@@ -124,9 +176,16 @@ impl Room {
         })
     }
 
-    fn info(&self, py: Python) -> PyResult<String> {
+    fn info(&self, py: Python, plot: Option<PathBuf>) -> PyResult<String> {
         let room = self.0.clone();
-        job::run(py, None, move |_| Ok(job::json(&RoomReport::of(&room.file.room)?)))
+        job::run(py, None, move |_| {
+            check_svg(plot.as_ref())?;
+            let report = RoomReport::of(&room.file.room)?;
+            if let Some(path) = plot {
+                write_text(&path, &plan_svg(&room.file, &report, &[])?)?;
+            }
+            Ok(job::json(&report))
+        })
     }
 
     fn modes(&self, py: Python, source: Option<Point>, listener: Option<Point>) -> PyResult<String> {
@@ -148,21 +207,49 @@ impl Room {
         let room = self.0.clone();
         let mic = setup.usual_mic();
         let response = job::run(py, watcher, move |progress| {
-            let is_svg = |path: &PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"));
-            job::require(plot.iter().all(is_svg), "the plot is SVG; give it the ending .svg")?;
-            let response = respond(&room.file.room, &setup.request(mic)?, progress)?;
-            plot.iter().try_for_each(|path| write_text(path, &response_plot::svg(&response, &[])))?;
+            check_svg(plot.as_ref())?;
+            let request = setup.request(mic)?;
+            let engine = request.engine(&room.file.room)?;
+            let response = respond_in(&engine, &request, progress)?;
+            if let Some(path) = plot {
+                let modes =
+                    request.settings.waves.map(|_| engine.modes(response.report.source, response.report.listener));
+                write_text(&path, &response_plot::svg(&response, &modes.unwrap_or_default()))?;
+            }
             Ok(response)
         })?;
         Ok((samples(py, &response.audio)?, response.report.warnings))
     }
 
-    /// With `paths`, the recordings are files that it names.
+    /// As pairs × channels × samples.
+    fn rirs<'py>(
+        &self,
+        py: Python<'py>,
+        pairs: Vec<[Point; 2]>,
+        frames: Option<usize>,
+        setup: Setup,
+        watcher: Watcher,
+    ) -> PyResult<(Bound<'py, PyArray3<f32>>, Vec<String>)> {
+        let room = self.0.clone();
+        let (values, shape, warnings) = job::run(py, watcher, move |progress| {
+            let (request, pairs) =
+                (setup.request("omni")?, Vec::from_iter(pairs.iter().map(|pair| pair.map(Vec3::from))));
+            let engine = request.engine(&room.file.room)?;
+            let (responses, warnings) =
+                respond_to_each(&engine, &request, &pairs, frames, &|done| progress("simulating", done))?;
+            let shape = [pairs.len(), request.microphone.channel_count(), responses.first().map_or(0, Audio::frames)];
+            let mut values = Vec::with_capacity(shape.iter().product());
+            responses.into_iter().flat_map(Audio::into_channels).for_each(|channel| values.extend(channel));
+            Ok((values, shape, warnings))
+        })?;
+        Ok((PyArray1::from_vec(py, values).reshape(shape)?, warnings))
+    }
+
     fn auralize<'py>(
         &self,
         py: Python<'py>,
         recordings: Vec<Given>,
-        paths: Option<PathBuf>,
+        paths: Option<Paths>,
         setup: Setup,
         watcher: Watcher,
     ) -> PyResult<(Samples<'py>, Vec<String>)> {
@@ -171,7 +258,9 @@ impl Room {
             let (room, request, output) = (&room.file.room, setup.request("binaural")?, Output::in_memory());
             let files: Vec<PathBuf> = sounds.iter().map(|sound| sound.name().to_owned()).collect();
             let report = match paths {
-                Some(paths) => auralize::on_paths(room, &Cast::read(&paths, &files)?, &request, &output, progress)?,
+                Some(paths) => {
+                    auralize::sounds_on_paths(room, &paths.cast(files)?, sounds, &request, &output, progress)?
+                }
                 None => auralize::in_room(room, sounds[0].clone(), &request, &output, progress)?.0,
             };
             Ok((report.audio, report.warnings))

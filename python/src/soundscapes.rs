@@ -8,14 +8,14 @@ use panaural::job::{Error, Result};
 use panaural::signal::ChannelLayout;
 use panaural::soundscape::augment::{self as augmenting, Method};
 use panaural::soundscape::labels::{Coding, Label, Year, scene_csv};
-use panaural::soundscape::{self, Mic, Recipe, Soundscape, folder, score as scoring};
+use panaural::soundscape::{self, Mic, Recipe, Soundscape, Stem, folder, score as scoring};
 use pyo3::prelude::*;
 
 use crate::arrays::{Samples, samples};
 use crate::job::{self, Watcher, exception};
 
-/// A recipe's text, and where it lies.
-type Text = (String, PathBuf);
+/// A recipe's text, where it lies, and the part of the sound that is wanted.
+type Text = (String, PathBuf, Option<String>);
 /// Frame, class, source, azimuth, elevation and distance.
 type Row = (usize, usize, usize, f32, f32, Option<f32>);
 
@@ -25,13 +25,15 @@ pub struct Dataset(Arc<soundscape::Dataset>);
 #[pyclass(frozen, module = "panaural._native")]
 pub struct Scene(Soundscape);
 
+fn read((text, path, part): Text) -> Result<Recipe> {
+    Ok(Recipe::parse(&text, &path)?.with_part(part.map(|name| name.parse()).transpose()?))
+}
+
 #[pymethods]
 impl Dataset {
     #[new]
     fn new(py: Python, recipe: Text, watcher: Watcher) -> PyResult<Self> {
-        job::run(py, watcher, move |progress| {
-            Ok(Self(Arc::new(soundscape::Dataset::open(Recipe::parse(&recipe.0, &recipe.1)?, progress)?)))
-        })
+        job::run(py, watcher, move |progress| Ok(Self(Arc::new(soundscape::Dataset::open(read(recipe)?, progress)?))))
     }
 
     #[getter]
@@ -58,13 +60,17 @@ impl Dataset {
         self.0.take_warnings()
     }
 
-    fn render(&self, py: Python, number: usize) -> PyResult<Scene> {
+    fn render(&self, py: Python, epoch: u32, number: usize) -> PyResult<Scene> {
         let dataset = self.0.clone();
-        job::run(py, None, move |_| Ok(Scene(dataset.render(number)?)))
+        job::run(py, None, move |_| Ok(Scene(dataset.render_in(epoch, number)?)))
     }
 }
 
 impl Scene {
+    fn padded<'py>(&self, py: Python<'py>, stems: &[Vec<Stem>]) -> PyResult<Vec<Samples<'py>>> {
+        stems.iter().take(1).flatten().map(|stem| samples(py, &stem.padded(self.0.mixes[0].frames()))).collect()
+    }
+
     /// The directions of the scene's CSV file, before they are rounded.
     fn audible_labels(&self) -> Vec<Label> {
         let is_stereo = self.0.scene.labels == Year::Y2025;
@@ -91,7 +97,11 @@ impl Scene {
 
     /// Of the first microphone.
     fn stems<'py>(&self, py: Python<'py>) -> PyResult<Vec<Samples<'py>>> {
-        self.0.stems.iter().take(1).flatten().map(|stem| samples(py, &stem.padded(self.0.mixes[0].frames()))).collect()
+        self.padded(py, &self.0.stems)
+    }
+
+    fn parts<'py>(&self, py: Python<'py>) -> PyResult<Vec<(&'static str, Vec<Samples<'py>>)>> {
+        self.0.parts.iter().map(|(part, stems)| Ok((part.name(), self.padded(py, stems)?))).collect()
     }
 
     fn labels(&self) -> Vec<Row> {
@@ -153,7 +163,7 @@ pub fn generate(py: Python, recipe: Text, asked: Generating, watcher: Watcher) -
     job::run(py, watcher, move |progress| {
         let Generating { output, shard, scenes, pictures, jobs, skips_summary } = asked;
         let shard = parsed(shard)?;
-        let mut dataset = soundscape::Dataset::open(Recipe::parse(&recipe.0, &recipe.1)?, progress)?;
+        let mut dataset = soundscape::Dataset::open(read(recipe)?, progress)?;
         let options = folder::Options { shard, scenes, pictures, jobs, skips_summary };
         let outcome = folder::generate(&mut dataset, &output, &options, progress)?;
         let of_whole = if skips_summary { Vec::new() } else { outcome.summary.warnings() };

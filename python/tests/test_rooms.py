@@ -104,7 +104,7 @@ def test_a_scan_is_the_commands_and_keeps_its_photo_when_saved(demo, command):
     assert room.info()["size_m"] == command("info", demo / "demo.room")["size_m"]
     room.set_material("floor", "parquet")
     room.save("office.room")
-    assert {"plan.svg", "room.obj"} <= {path.name for path in Path("office.room").iterdir()}
+    assert {"plan.svg", "room.toml"} <= {path.name for path in Path("office.room").iterdir()}
     assert (
         any(Path("office.room").glob("photo.*")) and panaural.Room.load("office.room").materials["floor"] == "parquet"
     )
@@ -187,3 +187,45 @@ def test_a_written_file_states_its_layout_and_opens_with_wave() -> None:
             assert panaural.analyze("four.wav")["spatial"] is not None
         with wave.open("four.wav") as file:
             assert (file.getnchannels(), file.getnframes()) == (4, 8000)
+
+
+def test_many_responses_come_as_one_array_and_parts_sum_to_the_whole(room):
+    sources, listeners = np.array([[1, 1, 1.5], [2, 3, 1.2]]), np.array([[4, 2, 1.2], [5, 3, 1.6], [3, 1, 2]])
+    responses = room.rirs(sources[:, None], listeners, length_s=0.2, rate=16_000, mic="foa")
+    alone = room.rir(sources[1], listeners[2], rate=16_000, mic="foa")
+    assert responses.shape == (2, 3, 4, 3200) and np.allclose(responses[1, 2], alone[:, :3200], atol=1e-5)
+    assert np.abs(sum(room.rir(part=part) for part in ["direct", "early", "late"]) - room.rir()).max() < 1e-5
+
+
+def test_arrays_move_along_paths_of_arrays_as_files_do(room):
+    noise = np.random.default_rng(0).uniform(-0.5, 0.5, 8000).astype(np.float32)
+    panaural.write_audio("noise.wav", noise, 16_000, bits=32)
+    Path("paths.csv").write_text("time_s,name,x,y,z\n0,noise,1,1,1.5\n0.5,noise,2,1,1.5\n0,listener,4,2,1.2\n")
+    path = np.array([[0, 1, 1, 1.5], [0.5, 2, 1, 1.5]])
+    from_files = room.auralize_paths(["noise.wav"], "paths.csv", rate=16_000)
+    assert np.array_equal(room.auralize_paths([noise], [path], [4, 2, 1.2], rate=16_000), from_files)
+    assert np.array_equal(room.auralize(noise, path, [4, 2, 1.2], rate=16_000), from_files)
+    with pytest.raises(ValueError, match="row 1 of the path of recording 0"):
+        room.auralize_paths([noise], [[[0, 1, 1, 1], [np.nan, 2, 1, 1]]], rate=16_000)
+
+
+def test_a_shape_is_changed_by_the_viewers_verbs(room):
+    room.add_box([3, 2, 0.4], [2, 1, 0.8], "sofa", name="sofa")
+    room.add_door([0, 2, 1], [0.9, 2], name="door")
+    room.move("sofa", [1, 0, 0])
+    room.turn("sofa", 90)
+    room.resize("sofa", [2, 1, 0.5])
+    room.reclass("sofa", "bed")
+    room.open_door("door", 0.5)
+    room.move_wall("east", 1)
+    room.tape("south", 14)
+    sofa, door = room.blueprint["things"]
+    assert (sofa["centre"], sofa["yaw_deg"], door["open"]) == ([8, 4, 0.5], 90, 0.5)
+    room.remove("sofa")
+    assert room.info(plot="plan.svg")["size_m"] == pytest.approx([14, 8, 6], abs=0.02)
+    assert "door" in Path("plan.svg").read_text() and "sofa" not in room.materials
+
+
+def test_a_staged_room_is_the_same_for_a_seed():
+    first, again, other = (panaural.Room.staged(seed, size="small") for seed in [3, 3, 4])
+    assert np.array_equal(first.rir(), again.rir()) and first.materials != other.materials

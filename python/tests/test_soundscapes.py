@@ -142,3 +142,18 @@ def test_a_scaper_follows_its_room_and_its_level_and_stays_in_its_folder(room, s
     monkeypatch.chdir("backgrounds")
     scene = scaper.generate()
     assert scene.classes == ["dog", "rain"] and scene.record["background"][0]["level_db"] == -50
+
+
+def test_a_dataset_has_parts_epochs_and_capsules_from_an_array(room, sounds):
+    capsules = np.array([[0.05, 0, 0], [-0.05, 0, 0], [0, 0.05, 0]])
+    recipe = panaural.Recipe(duration_s=1, mic=capsules, parts=True, rooms=[room], events=[{"folder": sounds}])
+    dataset = panaural.Dataset(recipe)
+    whole, scene = dataset[0][0], dataset.scene(0)
+    parts = [panaural.Dataset(recipe, part=part)[0][0] for part in ["direct", "early", "late"]]
+    assert whole.shape == (3, 24_000) and np.abs(sum(parts) - whole).max() < 1e-5
+    assert np.allclose(scene.parts["direct"][1], parts[0], atol=1e-6)
+    dataset.set_epoch(1)
+    assert not np.array_equal(dataset[0][0], whole)
+    assert np.array_equal(pickle.loads(pickle.dumps(dataset))[0][0], dataset[0][0])
+    with pytest.raises(ValueError, match="direct"):
+        panaural.Dataset(recipe, part="dry")
