@@ -1,7 +1,7 @@
 //! How many rays are sent.
 //!
-//! A first launch is sized by the room. While a listener's level or decay is still uncertain, further launches double
-//! the rays. That rule is why the qualities agree.
+//! A first launch is sized by the room. While a listener's level or decay is still uncertain, one with four times the
+//! rays takes its place. That rule is why the qualities agree.
 
 use crate::ray_tracing::{POPULATION_SIZE, Uncertainty};
 use crate::scene::Scene;
@@ -42,9 +42,12 @@ const LATE_THINNING_IF_T30_IS_GIVEN: usize = 6;
 const TOLERANCE: [f32; 2] = [0.035, 0.02];
 /// A decay that is asked for is trimmed to it afterwards.
 const T30_TOLERANCE_IF_GIVEN: f32 = 0.1;
+/// Along a corridor a few rays carry the end of the decay. While they are missed, it reads short and looks certain.
+const T30_TOLERANCE_IF_LONG: f32 = 0.01;
 const DRAFT_TOLERANCE: [f32; 2] = [0.15, 0.15];
 /// The uncertainty is read from the differences between populations.
 const FEWEST_POPULATIONS: usize = 4;
+const GROWTH: usize = 4;
 const MOST_RAYS: usize = 300_000;
 
 /// The size of one launch.
@@ -59,7 +62,7 @@ pub(crate) struct Budget {
     /// From the first launch to the largest.
     pub rounds: Vec<Round>,
     tolerance: [f32; 2],
-    /// Of all launches. It bounds the time, and the memory of rays that are kept, which is 100 bytes for each flight.
+    /// Of one launch. It bounds the time, and the memory of rays that are kept, which is 100 bytes for each flight.
     most_flights: usize,
 }
 
@@ -72,7 +75,7 @@ impl Budget {
                 (rays.clamp(DRAFT_RAYS.0, DRAFT_RAYS.1), 2_000_000)
             }
             Quality::Live => (LIVE_RAYS, 2_000_000),
-            Quality::Reference => (reference_rays(scene), 5_000_000),
+            Quality::Reference => (reference_rays(scene), if scene.is_long() { 10_000_000 } else { 4_000_000 }),
         };
         let first = given.unwrap_or(first);
         let late_rays = match scene.room.t30_s {
@@ -82,6 +85,7 @@ impl Budget {
         let tolerance = match (quality, scene.room.t30_s) {
             (Quality::Draft, _) => DRAFT_TOLERANCE,
             (_, Some(_)) => [TOLERANCE[0], T30_TOLERANCE_IF_GIVEN],
+            (Quality::Reference, None) if scene.is_long() => [TOLERANCE[0], T30_TOLERANCE_IF_LONG],
             (_, None) => TOLERANCE,
         };
         let round = |factor: usize| Round {
@@ -89,16 +93,14 @@ impl Budget {
             late_rays: factor * late_rays,
             populations: (factor * first).div_ceil(POPULATION_SIZE).max(FEWEST_POPULATIONS),
         };
-        let further = (0..)
-            .map(|doublings| 1 << doublings)
-            .take_while(|factor| given.is_none() && 2 * factor * first <= MOST_RAYS);
-        Self { rounds: [1].into_iter().chain(further).map(round).collect(), tolerance, most_flights }
+        let next = |factor: &usize| Some(factor * GROWTH).filter(|next| given.is_none() && next * first <= MOST_RAYS);
+        Self { rounds: std::iter::successors(Some(1), next).map(round).collect(), tolerance, most_flights }
     }
 
-    /// Whether a round is the last for a listener, after so many flights in all.
+    /// Whether a round that took so many flights is the last for a listener.
     pub fn is_last(&self, round: usize, flights: usize, uncertainty: &Uncertainty) -> bool {
         let is_met = uncertainty.pooled().into_iter().zip(self.tolerance).all(|(found, allowed)| found <= allowed);
-        round + 1 == self.rounds.len() || 2 * flights > self.most_flights || is_met
+        round + 1 == self.rounds.len() || GROWTH * flights > self.most_flights || is_met
     }
 }
 

@@ -111,8 +111,7 @@ impl Simulator {
 
     fn launch<'a>(&'a self, source: &'a Source, images: &'a Images, round: usize) -> Launch<'a> {
         let Round { rays, late_rays, populations } = self.budget.rounds[round];
-        let seed = self.settings.seed ^ (round as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        Launch { scene: &self.scene, images, source, rays, late_rays, populations, seed }
+        Launch { scene: &self.scene, images, source, rays, late_rays, populations, seed: self.settings.seed }
     }
 
     /// Goes through the budget's rounds until the field is certain. `hear` shows a receiver the flights of the round and
@@ -129,32 +128,20 @@ impl Simulator {
         let first_reflection = arrivals.iter().find(|arrival| arrival.id != 0);
         let shortest_m = first_reflection.map_or(f32::MAX, |first| first.time_s as f32 * speed_of_sound);
         let receiver = Receiver::new(&self.scene, listener, shortest_m);
-        // Each population's receiver, with its share of all the rays so far.
-        let (mut copies, mut accounts, mut rays) = (Vec::<(Receiver, f32)>::new(), Vec::new(), 0);
-        let mut if_last = |round: usize| {
+        let if_last = |round: usize| {
             let launch = self.launch(source, images, round);
-            rays += launch.rays;
-            let share = launch.rays as f32 / rays as f32;
-            for (copy, own) in &mut copies {
-                copy.scale(1.0 - share);
-                *own *= 1.0 - share;
-            }
             let heard = launch.map(|index| {
                 let mut copy = receiver.clone();
                 (hear(&launch, round, index, &mut copy), copy)
             });
-            for (account, mut copy) in heard {
-                copy.scale(share);
-                accounts.push(account);
-                copies.push((copy, share / launch.populations as f32));
-            }
+            let (accounts, copies): (Vec<Account>, Vec<Receiver>) = heard.into_iter().unzip();
             let uncertainty = may_refine.then(|| Uncertainty::of(&self.scene, &arrivals, &copies));
             let flights = accounts.iter().map(|account| account.flights as usize).sum();
             let is_last = uncertainty.is_none_or(|uncertainty| self.budget.is_last(round, flights, &uncertainty));
-            is_last.then(|| Losses { uncertainty, ..Losses::of(&accounts, rays) })
+            is_last.then(|| (copies, Losses { uncertainty, ..Losses::of(&accounts, launch.rays) }))
         };
-        let losses = (0..).find_map(&mut if_last).expect("the budget has a last round");
-        let mut late = receiver.joined(copies.into_iter().map(|(copy, _)| copy));
+        let (copies, losses) = (0..).find_map(if_last).expect("the budget has a last round");
+        let mut late = receiver.joined(copies);
         late.noise_key = self.fingerprint.noise_key(source.position, listener);
         (SoundField { arrivals, late, low: None, speed_of_sound }, losses)
     }

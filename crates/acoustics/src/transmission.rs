@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use glam::Vec3;
+use panaural_room::Surface;
 use panaural_signal::PerBand;
 
 use crate::image_sources::Images;
@@ -52,8 +53,8 @@ pub(crate) fn flights(engine: &Engine, source: &Source, from: usize, to: usize) 
 /// By the room that they enter, the flights that begin behind the walls which these end on.
 fn passed(engine: &Engine, room: usize, flights: &[Flight], random: &mut Rng) -> BTreeMap<usize, Vec<Flight>> {
     let scene = &engine.simulator_of(room).scene;
-    let transmissions: Vec<PerBand> =
-        scene.room.surfaces.iter().map(|surface| surface.material.transmission()).collect();
+    let of_skin = |surface: &Surface| surface.material.reduction_db.map(|_| surface.material.transmission());
+    let transmissions: Vec<Option<PerBand>> = scene.room.surfaces.iter().map(of_skin).collect();
     let mut by_room: BTreeMap<usize, Vec<Flight>> = BTreeMap::new();
     for flight in flights.iter().filter(|flight| flight.length_m.is_finite()) {
         let Some(exit) = through_wall(engine, scene, &transmissions, flight).filter(|exit| exit.room != room) else {
@@ -80,24 +81,23 @@ struct Exit {
 }
 
 /// Where the air begins again behind the end of a flight. A reduction index is that of a whole wall, so of its skins the
-/// tightest alone counts.
-fn through_wall(engine: &Engine, scene: &Scene, transmissions: &[PerBand], flight: &Flight) -> Option<Exit> {
+/// tightest alone counts, and one that has none is only a lining.
+fn through_wall(engine: &Engine, scene: &Scene, transmissions: &[Option<PerBand>], flight: &Flight) -> Option<Exit> {
     let end = flight.origin + flight.length_m * flight.direction;
     let hit = scene.bvh.nearest(end, flight.direction, THICKEST_WALL_M)?;
     let (face, entry) = (scene.faces[hit.triangle as usize], end + hit.distance * flight.direction);
     let normal = face.normal * face.normal.dot(flight.direction).signum();
     let (mut transmission, mut thickness_m) = (transmissions[face.surface as usize], BEHIND_M);
     for _ in 0..MOST_SKINS {
-        (transmission.max() > 0.0).then_some(())?;
         let point = entry + thickness_m * normal;
         // Any room ends somewhere, and most walls have only the outdoors behind them.
         let next = scene.bvh.nearest(point, normal, f32::MAX)?;
         if let Some(room) = engine.air().closed_room_plainly_at(point) {
-            return Some(Exit { room, point, normal, thickness_m, transmission });
+            return Some(Exit { room, point, normal, thickness_m, transmission: transmission? });
         }
         thickness_m = Some(thickness_m + next.distance + BEHIND_M).filter(|&depth_m| depth_m < THICKEST_WALL_M)?;
-        transmission =
-            transmission.zip_with(transmissions[scene.faces[next.triangle as usize].surface as usize], f32::min);
+        let skins = [transmission, transmissions[scene.faces[next.triangle as usize].surface as usize]];
+        transmission = skins.into_iter().flatten().reduce(|a, b| a.zip_with(b, f32::min));
     }
     None
 }

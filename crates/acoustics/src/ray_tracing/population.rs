@@ -29,8 +29,6 @@ const LONG_IN_SIZES: f32 = 120.0;
 /// A ray whose flights are longer than this loses less than the others, as along a corridor, and will carry the end of the
 /// decay. So it is split ahead of time, by up to this factor.
 const LONG_FLIGHT_IN_SIZES: f32 = 1.6;
-/// That pays only in a room whose diagonal is longer than this.
-const LONG_ROOM_IN_SIZES: f32 = 3.0;
 const MOST_FOR_LONG_FLIGHTS: f32 = 16.0;
 const FEWEST_RAYS: usize = 24;
 /// Below this share of its energy, -45 dB, a band is past the range of T30 and needs few rays.
@@ -191,8 +189,7 @@ impl<'a> Population<'a> {
             importances.push((self.windows.cell_of(&ray.flight), (ray.flight.energy * worth).sum()));
         }
         let splitting = self.windows.splitting(&importances);
-        let is_long = self.scene.bounds.size().length() > LONG_ROOM_IN_SIZES * self.scene.size_m;
-        let most = if is_long { MOST_FOR_LONG_FLIGHTS } else { 1.0 };
+        let most = if self.scene.is_long() { MOST_FOR_LONG_FLIGHTS } else { 1.0 };
         for ((cell, importance), ray) in importances.iter_mut().zip(&self.rays) {
             let length = ray.flight.length_m / (LONG_FLIGHT_IN_SIZES * self.scene.size_m);
             *importance *= splitting[*cell] * (length * length).clamp(1.0, most);

@@ -152,10 +152,6 @@ impl<'a> Receiver<'a> {
         self.field.energy()
     }
 
-    pub fn scale(&mut self, factor: f32) {
-        self.field.scale(PerBand::splat(factor));
-    }
-
     /// The field of all that this and these copies of it heard.
     pub fn joined(mut self, copies: impl IntoIterator<Item = Self>) -> LateField {
         for copy in copies {

@@ -25,11 +25,10 @@ pub struct Uncertainty {
 }
 
 impl Uncertainty {
-    /// Each receiver has heard one population, and comes with its share of all the rays. There are at least two.
-    pub(crate) fn of(scene: &Scene, arrivals: &[Arrival], receivers: &[(Receiver, f32)]) -> Self {
+    /// Each receiver has heard one population, and there are at least two.
+    pub(crate) fn of(scene: &Scene, arrivals: &[Arrival], receivers: &[Receiver]) -> Self {
         let bin_s = COARSENING as f64 * LateField::BIN_S;
-        let bins =
-            receivers.iter().map(|(receiver, _)| receiver.energy().len().div_ceil(COARSENING)).max().unwrap_or(0);
+        let bins = receivers.iter().map(|receiver| receiver.energy().len().div_ceil(COARSENING)).max().unwrap_or(0);
         let bin_m = bin_s as f32 * scene.speed_of_sound;
         let step = scene.through_air(bin_m);
         let through_air: Vec<PerBand> = std::iter::successors(Some(scene.through_air(0.5 * bin_m)), |&left| {
@@ -37,39 +36,35 @@ impl Uncertainty {
         })
         .take(bins)
         .collect();
-        let coarse = |(receiver, share): &(Receiver, f32)| {
+        let coarse = |receiver: &Receiver| {
             let mut echogram = vec![PerBand::default(); bins];
             for (bin, &energy) in receiver.energy().iter().enumerate() {
                 echogram[bin / COARSENING] += energy * through_air[bin / COARSENING];
             }
-            (echogram, f64::from(*share))
+            echogram
         };
-        let parts: Vec<(Vec<PerBand>, f64)> = receivers.iter().map(coarse).collect();
+        let parts: Vec<Vec<PerBand>> = receivers.iter().map(coarse).collect();
         let mut discrete = vec![PerBand::default(); bins];
         for arrival in arrivals.iter().filter(|_| bins > 0) {
             discrete[((arrival.time_s / bin_s) as usize).min(bins - 1)] += arrival.gain * arrival.gain;
         }
 
+        let count = parts.len() as f64;
         // A few populations say too little of the noise to be stretched.
-        let stretch =
-            if parts.len() >= FEWEST_TO_PROBE { PROBED_ERRORS * (parts.len() as f64 - 1.0).sqrt() } else { 1.0 };
+        let stretch = if parts.len() >= FEWEST_TO_PROBE { PROBED_ERRORS * (count - 1.0).sqrt() } else { 1.0 };
         let errors = PerBand::from_fn(|band| {
             let of = |part: &Vec<PerBand>, bin: usize| f64::from(part[bin][band]);
-            let late: Vec<f64> = (0..bins).map(|bin| parts.iter().map(|(part, _)| of(part, bin)).sum()).collect();
-            let without = |(part, share): &(Vec<PerBand>, f64)| {
-                let change = |bin: usize| stretch * ((late[bin] - of(part, bin)) / (1.0 - share) - late[bin]);
+            let late: Vec<f64> = (0..bins).map(|bin| parts.iter().map(|part| of(part, bin)).sum()).collect();
+            let without = |part: &Vec<PerBand>| {
+                let change = |bin: usize| stretch * ((late[bin] - of(part, bin)) * count / (count - 1.0) - late[bin]);
                 let echogram: Vec<f64> = (0..bins).map(|bin| of(&discrete, bin) + late[bin] + change(bin)).collect();
-                ([echogram.iter().sum(), bins_for_60_db(&echogram).unwrap_or(1.0)], *share)
+                [echogram.iter().sum(), bins_for_60_db(&echogram).unwrap_or(1.0)]
             };
-            let replicates: Vec<([f64; 2], f64)> = parts.iter().map(without).collect();
-            // The jackknife for groups of unequal size, after Busing, Meijer and van der Leeden (1999).
+            let replicates: Vec<[f64; 2]> = parts.iter().map(without).collect();
             [0, 1].map(|which| {
-                let count = replicates.len() as f64;
-                let mean =
-                    replicates.iter().map(|(each, share)| each[which] * (1.0 - share)).sum::<f64>() / (count - 1.0);
-                let squares =
-                    replicates.iter().map(|(each, share)| (share.recip() - 1.0) * (each[which] - mean).powi(2));
-                (squares.sum::<f64>() / count / mean.powi(2).max(f64::MIN_POSITIVE)).sqrt() as f32 / stretch as f32
+                let mean = replicates.iter().map(|each| each[which]).sum::<f64>() / count;
+                let squares: f64 = replicates.iter().map(|each| (each[which] - mean).powi(2)).sum();
+                ((squares * (count - 1.0) / count / mean.powi(2).max(f64::MIN_POSITIVE)).sqrt() / stretch) as f32
             })
         });
         Self { energy: errors.map(|[energy, _]| energy), t30: errors.map(|[_, t30]| t30) }

@@ -163,6 +163,11 @@ impl Scene {
         Split { mirrored: kept, turned: turned + (mirrored - kept), scattered }
     }
 
+    /// Whether it is shaped like a corridor.
+    pub fn is_long(&self) -> bool {
+        self.bounds.size().length() > 3.0 * self.size_m
+    }
+
     /// How much a ray's fate depends on its direction: the relative variance of the reflectance over the surfaces,
     /// times the reflections for which a ray holds its course. It is 0 in a room of one material, and above 1 where a
     /// few rays shuttle between hard walls while a ceiling absorbs the rest.

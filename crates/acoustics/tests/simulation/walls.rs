@@ -41,6 +41,13 @@ fn the_next_room_is_as_much_quieter_as_the_wall_reduces_and_has_its_own_decay() 
 }
 
 #[test]
+fn a_lining_does_not_seal_its_wall() {
+    let lining = "[[panels]]\ncentre = [6.1, 2, 1.5]\nsize = [3.9, 2.9]\non = 'next_wall_4'\nabsorption = 0.08";
+    let [bare, lined] = ["", lining].map(|more| level_db(&next_door("{ absorption = 0.08, reduction_db = 30 }", more)));
+    assert!((bare - lined).abs() < 0.5, "{bare} and {lined} dB");
+}
+
+#[test]
 fn a_door_lets_more_through_the_further_it_is_open() {
     let with = |open: f32| {
         level_db(&next_door("'plaster'", &format!("[[doors]]\ncentre = [6, 3, 1]\nsize = [0.9, 2]\nopen = {open}")))
