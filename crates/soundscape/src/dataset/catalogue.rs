@@ -178,7 +178,10 @@ fn wanted<'a>(group: &EventPlan, sounds: &'a Collection, numbers: &BTreeMap<Stri
         })
     };
     if classes().next().is_none() {
-        return Err(unusable(&group.source.path, "none of its folders is named among the recipe's `classes`"));
+        return Err(unusable(
+            &group.source.path,
+            "none of its folders is named among the `classes` of the recipe or its preset; number them as in `classes = { dog = 2 }`",
+        ));
     }
     group.class_weights.keys().try_for_each(|name| class_named(name).map(drop))?;
     match (&group.file, &group.class) {

@@ -129,9 +129,10 @@ impl<'a> Space<'a> {
             } else {
                 ""
             };
+            let spaces = if wish.is_next_door { ", and that it has a second space for `next_room`" } else { "" };
             impossible(format!(
                 "the room has no free place{sight} where the events are asked to be; check \
-                 their position, height and distance against the room's size"
+                 their position, height and distance against the room's size{spaces}"
             ))
         })
     }

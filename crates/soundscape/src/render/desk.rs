@@ -56,7 +56,10 @@ impl<'a> Desk<'a> {
         if !gain.is_normal() {
             return Err(unusable(
                 &event.excerpt.file,
-                format!("none of it reaches the array from {}", event.track.at(0.0)),
+                format!(
+                    "none of it reaches the array from {}; a wall between them needs `reduction_db`",
+                    event.track.at(0.0)
+                ),
             ));
         }
         for (take, mut stem) in self.takes.iter_mut().zip(stems) {
