@@ -134,7 +134,7 @@ export async function openViewer(room: Room, { baked, scanning }: Index, news: s
   );
   void Headset.isSupported().then((isSupported) => (enter.hidden = !isSupported));
   const apply = (change: Change): void => notices.attempt(editor.change(change));
-  const shape = !baked && room.blueprint && shapePanel(walk, apply, () => notices.attempt(editor.undo()));
+  const shape = !baked && room.blueprint ? shapePanel(walk, apply, () => notices.attempt(editor.undo())) : null;
   const [move, controls] = steer(walk, stage, headset, apply);
   const plan = new Plan(walk);
   const sourceUnder = (event: MouseEvent): Source | undefined =>
@@ -144,7 +144,7 @@ export async function openViewer(room: Room, { baked, scanning }: Index, news: s
   const panels = layOut(walk, {
     sources: new SourcesPanel(walk, graph, notices, sourceUnder).node,
     plan: plan.node,
-    shape: shape || null,
+    shape,
     acoustics: element(
       'section',
       { class: 'card acoustics' },

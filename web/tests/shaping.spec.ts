@@ -21,7 +21,12 @@ async function middleOf(locator: Locator): Promise<{ x: number; y: number }> {
 }
 
 /** From a point of the window, by so many pixels. */
-async function drag(page: Page, isTouch: boolean, { x, y }: { x: number; y: number }, [right, down]: number[]) {
+async function drag(
+  page: Page,
+  isTouch: boolean,
+  { x, y }: { x: number; y: number },
+  [right, down]: number[],
+): Promise<void> {
   if (!isTouch) {
     await page.mouse.move(x, y);
     await page.mouse.down();

@@ -74,7 +74,7 @@ class Looks {
 
   dispose(): void {
     for (const object of [...Object.values(this.plain).flat(), ...this.guides, ...this.marks])
-      (object as Mesh).geometry.dispose();
+      if (object instanceof Mesh || object instanceof LineSegments) (object.geometry as BufferGeometry).dispose();
     this.photos.dispose();
   }
 }
