@@ -70,13 +70,17 @@ enum Part {
     Viewer,
     Listening,
     OnePhoto,
+    Tours,
+    Walls,
+    Live,
     Scale,
     Python,
 }
 
 type Measure = fn(&Workshop, &mut Figures) -> anyhow::Result<()>;
 
-const WITHOUT_DATA: [Part; 6] = [Part::Scan, Part::Engine, Part::Waves, Part::Networks, Part::Completion, Part::Motion];
+const WITHOUT_DATA: [Part; 8] =
+    [Part::Walls, Part::Live, Part::Scan, Part::Engine, Part::Waves, Part::Networks, Part::Completion, Part::Motion];
 
 const VALIDATIONS: &[(Part, Measure)] = &[
     (Part::Depth, validate::depth::measure),
@@ -98,6 +102,9 @@ const VALIDATIONS: &[(Part, Measure)] = &[
     (Part::Reverberation, validate::reverberation::measure),
     (Part::Listening, validate::listening::measure),
     (Part::OnePhoto, validate::one_photo::measure),
+    (Part::Tours, validate::tours::measure),
+    (Part::Walls, validate::walls::measure),
+    (Part::Live, validate::live::measure),
 ];
 
 const BENCHMARKS: &[(Part, Measure)] = &[
@@ -106,6 +113,7 @@ const BENCHMARKS: &[(Part, Measure)] = &[
     (Part::Scan, bench::scan::measure),
     (Part::Acoustics, bench::acoustics::measure),
     (Part::Motion, bench::motion::measure),
+    (Part::Live, bench::live::measure),
     (Part::Soundscape, bench::soundscape::measure),
     (Part::Viewer, bench::viewer::measure),
     (Part::Measuring, bench::measuring::measure),

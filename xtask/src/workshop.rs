@@ -67,9 +67,17 @@ impl Workshop {
 
 /// The CPU time that this process has used, on all its threads.
 pub fn own_cpu_s() -> f64 {
+    seconds_on(libc::CLOCK_PROCESS_CPUTIME_ID)
+}
+
+pub fn thread_cpu_s() -> f64 {
+    seconds_on(libc::CLOCK_THREAD_CPUTIME_ID)
+}
+
+fn seconds_on(clock: libc::clockid_t) -> f64 {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the pointer outlives the call.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
+    unsafe { libc::clock_gettime(clock, &mut time) };
     time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
 }
 

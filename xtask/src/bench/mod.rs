@@ -3,6 +3,7 @@
 pub mod acoustics;
 pub mod depth;
 pub mod footage;
+pub mod live;
 pub mod measuring;
 pub mod motion;
 pub mod python;
