@@ -198,7 +198,7 @@ def test_many_responses_come_as_one_array_and_parts_sum_to_the_whole(room):
 
 
 def test_arrays_move_along_paths_of_arrays_as_files_do(room):
-    noise = np.random.default_rng(0).uniform(-0.5, 0.5, 8000).astype(np.float32)
+    noise = np.random.default_rng(0).uniform(-0.1, 0.1, 8000).astype(np.float32)
     panaural.write_audio("noise.wav", noise, 16_000, bits=32)
     Path("paths.csv").write_text("time_s,name,x,y,z\n0,noise,1,1,1.5\n0.5,noise,2,1,1.5\n0,listener,4,2,1.2\n")
     path = np.array([[0, 1, 1, 1.5], [0.5, 2, 1, 1.5]])
