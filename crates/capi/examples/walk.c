@@ -1,11 +1,11 @@
-/* A talker walks past a listener, and a door opens. Usage: walk ROOM [DOOR] > ears.f32 */
+/* A talker walks past a listener, and a door opens. Usage: walk ROOM [BLOCKS [DOOR]] > ears.f32 */
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "panaural.h"
 
-enum { FRAMES = 256, EARS = 2, BLOCKS = 150 };
+enum { FRAMES = 256, EARS = 2 };
 
 static void check(PanauralStatus status, const char *what) {
     if (status == PANAURAL_STATUS_OK) return;
@@ -15,6 +15,7 @@ static void check(PanauralStatus status, const char *what) {
 
 int main(int count, char **arguments) {
     const PanauralVector ahead = {1, 0, 0}, up = {0, 0, 1};
+    const int blocks = count > 2 ? atoi(arguments[2]) : 150;
     PanauralSetup setup = panaural_default_setup();
     PanauralRoom room;
     PanauralSource talker;
@@ -22,14 +23,15 @@ int main(int count, char **arguments) {
 
     setup.block_frames = FRAMES;
     setup.most_sources = 4;
+    setup.budget = 1;
     check(panaural_open(count > 1 ? arguments[1] : NULL, &setup, &room), "open the room");
     check(panaural_move_listener(room, (PanauralVector){1, 2, 1.6f}, ahead, up), "place the listener");
     check(panaural_add_source(room, (PanauralVector){2, 3, 1.6f}, "talker", &talker), "add the source");
-    if (count > 2) check(panaural_open_door(room, arguments[2], 1), "open the door");
+    if (count > 3) check(panaural_open_door(room, arguments[3], 1), "open the door");
 
-    for (int block = 0; block < BLOCKS; block++) {
+    for (int block = 0; block < blocks; block++) {
         /* The game's thread does this, at its own pace. */
-        const PanauralVector place = {2, 3 - 2.0f * (float)block / BLOCKS, 1.6f};
+        const PanauralVector place = {2, 3 - 2.0f * (float)block / (float)blocks, 1.6f};
         check(panaural_move_source(room, talker, place, (PanauralVector){-1, 0, 0}), "move the source");
         /* This program runs faster than real time, so it lets the simulation catch up. A game need not. */
         if (block % 50 == 0) check(panaural_settle(room), "simulate");

@@ -182,7 +182,7 @@ fn the_c_example_links_both_ways_and_leaks_nothing() {
         ]))
     };
     build("libpanaural_c.a");
-    assert_passes(&run(Command::new(&program).arg(folder.path()).arg("door")));
+    assert_passes(&run(Command::new(&program).arg(folder.path()).args(["150", "door"])));
     build("libpanaural_c.so");
     let checks = [
         "--quiet",
@@ -191,7 +191,10 @@ fn the_c_example_links_both_ways_and_leaks_nothing() {
         "--undef-value-errors=no",
         "--error-exitcode=9",
     ];
-    assert_passes(&run(Command::new("valgrind").args(checks).arg(&program).arg(folder.path())));
+    // Valgrind is a hundred times slower, so it gets a dead room and two blocks.
+    let booth = folder.path().join("booth.toml");
+    std::fs::write(&booth, "surfaces.'*' = 0.95\n[geometry]\nshoebox = [3, 3.5, 2.2]").unwrap();
+    assert_eq!(run(Command::new("valgrind").args(checks).arg(&program).arg(booth).arg("2")).len(), 2 * 256 * 2 * 4);
 }
 
 #[test]

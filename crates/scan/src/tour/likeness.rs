@@ -17,8 +17,8 @@ const SLACK: f32 = 0.3;
 const MOST_PIERCED: f32 = 0.15;
 /// Different walls often correlate by this much.
 const CHANCE: f32 = 0.25;
-/// All places along a corridor are alike in the large, so photos that are to be from one spot must be alike in more.
-const SAME_SPOT_M: f32 = 1.0;
+/// All places along a corridor are alike in the large, so photos that are to be from near one spot must be alike in more.
+const SAME_SPOT_M: f32 = 2.2;
 const CHANCE_AT_SAME_SPOT: f32 = 0.6;
 /// Positions in neighbouring rooms share less of their view than this, which is too little to judge by.
 const THROUGH_DOORWAY: f32 = 0.09;
