@@ -25,14 +25,15 @@ fn a_screen_weakens_sound_as_the_exact_half_plane_does() {
         let (source, listener) = (Vec3::new(5.0, 100.0, 50.0 - depth), Vec3::new(15.0, 100.0, 50.0 - depth));
         let direct = simulator.arrivals(&Source::omni(source), listener)[0];
         let detour = 2.0 * depth.hypot(5.0) - 10.0;
-        assert_within(direct.time_s, (10.0 + if depth > 0.0 { detour } else { 0.0 }) / SPEED_OF_SOUND, 0.003);
+        let way_m = 10.0 + if depth > 0.0 { detour } else { 0.0 };
+        // Bent by a right angle, the sound comes 0.24 % late.
+        assert_within(direct.time_s, way_m / SPEED_OF_SOUND, if depth < 5.0 { 0.002 } else { 0.003 });
         for band in [Band::Hz250, Band::Hz1000, Band::Hz4000] {
             let (over_m, wavelength) = (10.0 + detour, SPEED_OF_SOUND / band.centre_hz() as f32);
             let v =
                 |straight_m: f32| (2.0 * (over_m - straight_m) * (over_m + straight_m) / (over_m * wavelength)).sqrt();
             // The image is where the listener is.
             let exact = (fresnel(depth.signum() * v(10.0)) + fresnel(v(0.0))).length();
-            let way_m = 10.0 + if depth > 0.0 { detour } else { 0.0 };
             let error_db = 2.0 * decibels(way_m * direct.gain[band] / exact.min(1.0));
             assert!(error_db.abs() < if depth > 0.0 { 1.0 } else { 2.0 }, "{error_db} dB at {depth} m in {band:?}");
         }
