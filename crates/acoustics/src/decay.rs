@@ -1,5 +1,7 @@
 //! The decay of simulated energy.
 
+use std::f64::consts::LOG10_2;
+
 use panaural_signal::{Band, PerBand};
 use panaural_spatial::{LateField, SoundField};
 
@@ -24,7 +26,8 @@ pub(crate) fn bins_for_60_db(energy: &[f64]) -> Option<f64> {
     let total: f64 = energy.iter().sum();
     let to_come = energy.iter().scan(total, |to_come, energy| Some(std::mem::replace(to_come, *to_come - energy)));
     let range = total * 10f64.powf(-3.5)..total * 10f64.powf(-0.5);
-    let levels: Vec<f64> = to_come.filter(|to_come| range.contains(to_come)).map(|left| 10.0 * left.log10()).collect();
+    let level_db = |left: f64| 10.0 * LOG10_2 * f64::from(((left / total) as f32).log2());
+    let levels: Vec<f64> = to_come.filter(|to_come| range.contains(to_come)).map(level_db).collect();
     let count = levels.len() as f64;
     let moment: f64 = levels.iter().zip(0..).map(|(level, bin)| level * (f64::from(bin) - (count - 1.0) / 2.0)).sum();
     let slope = moment / (count * (count * count - 1.0) / 12.0);

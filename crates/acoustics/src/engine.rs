@@ -12,7 +12,7 @@ use panaural_spatial::{Arrival, LateField, LowBand, SoundField};
 use crate::arrivals::arrivals;
 use crate::asked_t30::{Times, trim};
 use crate::image_sources::Images;
-use crate::ray_tracing::{Flight, Receiver};
+use crate::ray_tracing::{Flights, Receiver};
 use crate::scene::Scene;
 use crate::waves::{self, Mode, Solver, UNWATCHED};
 use crate::{Losses, Propagation, Quality, Settings, SimulationError, Simulator, Source, transmission};
@@ -81,7 +81,7 @@ impl Engine {
         mut field: SoundField,
         source: &Source,
         listener: Vec3,
-        kept: Option<&[OnceLock<Vec<Flight>>]>,
+        kept: Option<&[OnceLock<Flights>]>,
     ) -> SoundField {
         let Some([from, to]) = self.parted(source.position, listener) else {
             return trim::by_energy(field, self.room().t30_s);
@@ -89,7 +89,7 @@ impl Engine {
         let own = OnceLock::new();
         let flights = kept.map_or(&own, |kept| &kept[to]).get_or_init(|| transmission::flights(self, source, from, to));
         let mut receiver = Receiver::new(&self.simulator_of(to).scene, listener, f32::MAX);
-        receiver.hear(flights);
+        receiver.hear_all(flights);
         field.late.merge(&receiver.joined([]));
         field
     }

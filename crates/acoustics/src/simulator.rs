@@ -13,7 +13,7 @@ use crate::asked_t30::absorption;
 use crate::fingerprint::Fingerprint;
 use crate::image_sources::Images;
 use crate::quality::{Budget, Quality, Round};
-use crate::ray_tracing::{Account, Flight, Launch, Losses, Receiver, Uncertainty};
+use crate::ray_tracing::{Account, Flights, Launch, Losses, Receiver, Uncertainty};
 use crate::scene::Scene;
 use crate::waves::{self, Solver, UNWATCHED};
 use crate::{Engine, HIGHEST_IMAGE_ORDER, RAY_COUNTS, Settings, SimulationError, Source};
@@ -56,13 +56,7 @@ impl Simulator {
             let air = air.closed_room_at(None);
             let areas =
                 if air.closed_room_count() > 1 { air.survey().exposed_m2 } else { scene.room.mesh.surface_areas() };
-            absorption::absorb_for(
-                &mut scene,
-                &asked_s,
-                air.suggest(None, None)?.source,
-                air.rough_volume_m3(),
-                &areas,
-            )?;
+            absorption::absorb_for(&mut scene, &asked_s, air.open_point(), air.rough_volume_m3(), &areas)?;
         }
         let (budget, fingerprint) = (Budget::new(&scene, quality, settings.rays), Fingerprint::of(&scene.room));
         Ok(Self { scene: scene.into(), solver: None, budget: budget.into(), fingerprint, settings })
@@ -87,7 +81,7 @@ impl Simulator {
     /// The whole field at one listener. It equals that of [`trace`](Self::trace), and takes next to no memory.
     pub fn field(&self, source: &Source, listener: Vec3) -> (SoundField, Losses) {
         self.converged_field(source, &self.images(source), listener, true, |launch, _, index, receiver| {
-            launch.fly(index, &mut |flights| receiver.hear(flights))
+            launch.fly(index, &mut |packet, new| receiver.hear(packet, new))
         })
     }
 
@@ -148,7 +142,7 @@ impl Simulator {
 }
 
 /// One population's flights, from when a listener first needs them.
-type Kept = OnceLock<(Vec<Flight>, Account)>;
+type Kept = OnceLock<(Flights, Account)>;
 
 /// One source's sound throughout the room. Any number of listeners, on any threads, can share it.
 pub struct Propagation {
@@ -159,7 +153,7 @@ pub struct Propagation {
     /// The one that traced it, if any.
     pub(crate) engine: Option<Engine>,
     /// By closed room, the sound that its walls let in, from when a listener first stands there.
-    pub(crate) through_walls: Vec<OnceLock<Vec<Flight>>>,
+    pub(crate) through_walls: Vec<OnceLock<Flights>>,
     waves: OnceLock<Option<waves::Kept>>,
 }
 
@@ -185,7 +179,7 @@ impl Propagation {
     pub(crate) fn heard_at(&self, listener: Vec3, may_refine: bool) -> SoundField {
         let hear = |launch: &Launch, round: usize, index: usize, receiver: &mut Receiver| {
             let (flights, account) = self.rounds[round][index].get_or_init(|| launch.record(index));
-            receiver.hear(flights);
+            receiver.hear_all(flights);
             *account
         };
         let (field, _) = self.simulator.converged_field(&self.source, &self.images, listener, may_refine, hear);

@@ -1,19 +1,27 @@
 //! Directions on the sphere.
 
-use glam::{IVec2, Vec3};
+use glam::Vec3;
 pub use panaural_spatial::sphere::{spiral, spiral_point};
 
 /// A direction drawn by Lambert's law: a point drawn evenly on a disc, lifted onto the hemisphere.
-#[inline]
 pub fn lambert(normal: Vec3, random: &mut fastrand::Rng) -> Vec3 {
+    lifted(random.f32().sqrt() * square_to(normal, random.f32()), normal)
+}
+
+/// The unit vector above a point of the disc that lies square to `normal`.
+#[inline(always)]
+pub fn lifted(on_disc: Vec3, normal: Vec3) -> Vec3 {
+    on_disc + (1.0 - on_disc.length_squared()).max(0.0).sqrt() * normal
+}
+
+/// The unit vector that lies a share of a whole turn round `normal`. It is arithmetic alone, so that it vectorises.
+#[inline(always)]
+pub fn square_to(normal: Vec3, turn: f32) -> Vec3 {
+    let quarter = std::f32::consts::FRAC_PI_2 * (turn - 0.5);
+    let sine = quarter * (1.0 - quarter * quarter * (1.0 / 6.0 - quarter * quarter * (1.0 / 120.0)));
+    let (of_half, cosine_of_half) = (2.0 * sine * (1.0 - sine * sine).sqrt(), 1.0 - 2.0 * sine * sine);
     let (across, along) = normal.any_orthonormal_pair();
-    loop {
-        let point = IVec2::new(random.i32(..), random.i32(..)).as_vec2() / 2f32.powi(31);
-        let height_squared = 1.0 - point.length_squared();
-        if height_squared > 0.0 {
-            return point.x * across + point.y * along + height_squared.sqrt() * normal;
-        }
-    }
+    (1.0 - 2.0 * of_half * of_half) * across + 2.0 * of_half * cosine_of_half * along
 }
 
 #[cfg(test)]

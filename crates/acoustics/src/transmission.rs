@@ -12,7 +12,7 @@ use panaural_room::Surface;
 use panaural_signal::PerBand;
 
 use crate::image_sources::Images;
-use crate::ray_tracing::{Flight, Launch, follow_entering};
+use crate::ray_tracing::{Flight, Flights, Launch, follow_entering};
 use crate::scene::Scene;
 use crate::{Engine, Source, sphere};
 
@@ -29,9 +29,9 @@ const BEHIND_M: f32 = 0.003;
 
 /// The flights in the closed room numbered `to`, of a source in the one numbered `from`. Sound gets there through their
 /// common walls, or through one room between them.
-pub(crate) fn flights(engine: &Engine, source: &Source, from: usize, to: usize) -> Vec<Flight> {
+pub(crate) fn flights(engine: &Engine, source: &Source, from: usize, to: usize) -> Flights {
     if engine.room().surfaces.iter().all(|surface| surface.material.reduction_db.is_none()) {
-        return Vec::new();
+        return Flights::default();
     }
     let (scene_of, seed) = (|room: usize| &*engine.simulator_of(room).scene, engine.settings().seed);
     let (scene, random) = (scene_of(from), &mut Rng::with_seed(seed));
@@ -51,13 +51,13 @@ pub(crate) fn flights(engine: &Engine, source: &Source, from: usize, to: usize) 
 }
 
 /// By the room that they enter, the flights that begin behind the walls which these end on.
-fn passed(engine: &Engine, room: usize, flights: &[Flight], random: &mut Rng) -> BTreeMap<usize, Vec<Flight>> {
+fn passed(engine: &Engine, room: usize, flights: &Flights, random: &mut Rng) -> BTreeMap<usize, Vec<Flight>> {
     let scene = &engine.simulator_of(room).scene;
     let of_skin = |surface: &Surface| surface.material.reduction_db.map(|_| surface.material.transmission());
     let transmissions: Vec<Option<PerBand>> = scene.room.surfaces.iter().map(of_skin).collect();
     let mut by_room: BTreeMap<usize, Vec<Flight>> = BTreeMap::new();
     for flight in flights.iter().filter(|flight| flight.length_m.is_finite()) {
-        let Some(exit) = through_wall(engine, scene, &transmissions, flight).filter(|exit| exit.room != room) else {
+        let Some(exit) = through_wall(engine, scene, &transmissions, &flight).filter(|exit| exit.room != room) else {
             continue;
         };
         let start_m = flight.start_m + flight.length_m + exit.thickness_m;
@@ -83,9 +83,7 @@ struct Exit {
 /// Where the air begins again behind the end of a flight. A reduction index is that of a whole wall, so of its skins the
 /// tightest alone counts, and one that has none is only a lining.
 fn through_wall(engine: &Engine, scene: &Scene, transmissions: &[Option<PerBand>], flight: &Flight) -> Option<Exit> {
-    let end = flight.origin + flight.length_m * flight.direction;
-    let hit = scene.bvh.nearest(end, flight.direction, THICKEST_WALL_M)?;
-    let (face, entry) = (scene.faces[hit.triangle as usize], end + hit.distance * flight.direction);
+    let (face, entry) = (scene.faces[flight.triangle as usize], flight.origin + flight.length_m * flight.direction);
     let normal = face.normal * face.normal.dot(flight.direction).signum();
     let (mut transmission, mut thickness_m) = (transmissions[face.surface as usize], BEHIND_M);
     for _ in 0..MOST_SKINS {

@@ -129,7 +129,10 @@ impl Audio {
 
 pub(crate) fn peak_of(samples: &[f32]) -> f32 {
     // Magnitudes are ordered as their bits are, and a maximum of integers vectorises.
-    f32::from_bits(samples.iter().fold(0, |peak, sample| peak.max(sample.abs().to_bits() as i32)) as u32)
+    crate::vectorised(
+        #[inline(always)]
+        || f32::from_bits(samples.iter().fold(0, |peak, sample| peak.max(sample.abs().to_bits() as i32)) as u32),
+    )
 }
 
 /// The factor on pressure that a level in decibels stands for.

@@ -15,6 +15,7 @@ mod octave;
 mod partitioned;
 mod resample;
 pub mod sweep;
+mod vector;
 
 pub use audio::{Audio, ChannelLayout, RATES_HZ, gain_of_db};
 pub use bands::{BAND_COUNT, Band, Passband, PerBand};
@@ -28,3 +29,4 @@ pub use level::Spectrum;
 pub use octave::OctaveFilter;
 pub use partitioned::{Convolver, PartitionedResponse};
 pub use resample::Resampler;
+pub use vector::{random_bits, vectorised};

@@ -1,6 +1,8 @@
 //! Changing the sample rate, with no added delay.
 
+use std::cell::RefCell;
 use std::f64::consts::PI;
+use std::sync::Arc;
 
 use pulp::Simd;
 
@@ -15,6 +17,14 @@ const CUTOFF: f64 = 0.95;
 const MOST_PHASES: u64 = 1024;
 const LANES: usize = 16;
 
+/// With the `step` and the `grid` that they are for.
+type Kernels = ([u64; 2], Arc<[f32]>);
+
+thread_local! {
+    /// Making them takes as long as resampling a second, and the clips of a collection mostly have one rate.
+    static LATEST_KERNELS: RefCell<Option<Kernels>> = const { RefCell::new(None) };
+}
+
 /// Resamples a stream by windowed-sinc interpolation. Output frame `n` is the signal at time `n / to_rate`.
 pub struct Resampler {
     to_rate: u32,
@@ -24,7 +34,7 @@ pub struct Resampler {
     phases: u64,
     taps: usize,
     /// `phases + 1` kernels, for delays from 0 to 1 input frame.
-    kernels: Vec<f32>,
+    kernels: Arc<[f32]>,
     /// The input from frame `dropped` on, where the input counts as starting with `taps / 2 - 1` frames of silence.
     pending: Vec<Vec<f32>>,
     dropped: u64,
@@ -43,7 +53,10 @@ impl Resampler {
             let centre = (taps / 2 - 1) as f64 + phase as f64 / phases as f64;
             (0..taps).map(move |tap| (narrowing * windowed_sinc((tap as f64 - centre) * narrowing)) as f32)
         };
-        let kernels = (0..=phases).flat_map(kernel).collect();
+        let kernels = LATEST_KERNELS.with_borrow_mut(|latest| {
+            latest.take_if(|(ratio, _)| *ratio != [step, grid]);
+            latest.get_or_insert_with(|| ([step, grid], (0..=phases).flat_map(kernel).collect())).1.clone()
+        });
         let pending = vec![vec![0.0; taps / 2 - 1]; channel_count];
         Self { to_rate, step, grid, phases, taps, kernels, pending, dropped: 0, frames_in: 0, frames_out: 0 }
     }

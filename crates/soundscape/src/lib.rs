@@ -40,7 +40,7 @@ pub use picture::picture_svg;
 pub use recipe::Recipe;
 pub use render::{Soundscape, Stem};
 pub use scene::Scene;
-pub use sounds::{Collection, Recording, Use, in_mono, read_mono};
+pub use sounds::{Check, Collection, Recording, Use, in_mono, read_mono};
 
 pub use venue::staged_room;
 

@@ -33,6 +33,7 @@ mod sofa;
 pub mod sphere;
 
 use glam::Quat;
+use panaural_signal::vectorised;
 
 pub use array::{Array, ArrayError, Capsule, FIRST_ORDER_PATTERNS};
 pub use crossfade::CrossfadeShelf;
@@ -51,8 +52,11 @@ pub fn turned(yaw_deg: f32, pitch_deg: f32) -> Quat {
     Quat::from_rotation_z(yaw_deg.to_radians()) * Quat::from_rotation_y(-pitch_deg.to_radians())
 }
 
-/// Compiles `work` for the widest vector instructions that this processor has. Only what is inlined gains.
-#[inline(always)]
-fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+/// Runs with the widest vectors that hold no more than eight numbers.
+fn in_eights<Work: pulp::WithSimd>(work: Work) -> Work::Output {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    if let Some(avx2) = pulp::x86::V3::try_new() {
+        return pulp::Simd::vectorize(avx2, work);
+    }
     pulp::Arch::new().dispatch(work)
 }

@@ -7,13 +7,12 @@ use glam::Vec3;
 use panaural_signal::{Band, PerBand};
 
 use crate::image_sources::Images;
-use crate::ray_tracing::{Flight, Launch};
+use crate::ray_tracing::Launch;
 use crate::scene::{Boundary, Scene};
 use crate::{SimulationError, Source, decay};
 
 /// The rays of each trial. A room that is near Eyring's formula is even, and the first trial settles it.
 const PILOT_RAYS: [usize; 12] = [192, 512, 512, 1024, 1024, 1024, 2048, 2048, 2048, 2048, 2048, 2048];
-const STEPS_PER_PILOT: usize = 3;
 /// The energy is followed for twice the time asked, in this many bins.
 const BINS: usize = 256;
 /// A perfect mirror would stay one at any power.
@@ -21,10 +20,9 @@ const HIGHEST_REFLECTANCE: f32 = 0.99;
 /// In nepers: the least mean loss at a reflection, and the loss at which the hardest surface absorbs 0.99.
 const LEAST_LOSS: f32 = 1e-4;
 const MOST_LOSS: f32 = 4.6;
-const CLOSE_ENOUGH: f32 = 0.01;
 const TOLERANCE: f32 = 0.05;
-/// Rays that were traced with one power serve another up to this ratio.
-const FARTHEST_REWEIGHING: f32 = 1.15;
+/// The rate of decay is so nearly in proportion to the power that a correction by less than this ratio needs no trial.
+const LAST_STEP: f32 = 1.12;
 /// 60 dB, in nepers of energy.
 const DECAY: f32 = 6.0 * std::f32::consts::LN_10;
 
@@ -62,25 +60,13 @@ pub fn absorb_for(
     let mut power = spread(&|band, wall_rate| wall_rate / (reflections_per_s * base_loss[band]));
 
     let mut found_s = PerBand::default();
-    let is_met =
-        |found_s: PerBand| asked.iter().all(|&(band, asked_s)| (found_s[band] / asked_s - 1.0).abs() < CLOSE_ENOUGH);
     for rays in PILOT_RAYS {
         let traced = power;
         scene.boundaries = raised(&base, traced);
-        let (images, source) = (&Images::find(scene, inside, 0), &Source::omni(inside));
-        let paths = Launch { scene, images, source, rays, late_rays: rays / 2, populations: 1, seed: 0 }.recorded();
-        for _ in 0..STEPS_PER_PILOT {
-            found_s = room_t30_s(scene, paths.reweighed(&scene.boundaries, &raised(&base, power)), asked_s);
-            if is_met(found_s) {
-                break;
-            }
-            let excess = |band: Band, wall_rate: f32| (DECAY / found_s[band] - air_rate[band]) / wall_rate;
-            power = spread(&|band, wall_rate| power[band] / excess(band, wall_rate).clamp(0.3, 3.0));
-            if is_far(power, traced) {
-                break;
-            }
-        }
-        if !is_far(power, traced) {
+        found_s = room_t30_s(scene, inside, rays, asked_s);
+        let excess = |band: Band, wall_rate: f32| (DECAY / found_s[band] - air_rate[band]) / wall_rate;
+        power = spread(&|band, wall_rate| traced[band] / excess(band, wall_rate).clamp(0.3, 3.0));
+        if (power / traced).max().max((traced / power).max()) < LAST_STEP {
             break;
         }
     }
@@ -97,10 +83,6 @@ pub fn absorb_for(
     })
 }
 
-fn is_far(power: PerBand, traced: PerBand) -> bool {
-    (power / traced).max().max((traced / power).max()) > FARTHEST_REWEIGHING
-}
-
 fn raised(boundaries: &[Boundary], power: PerBand) -> Vec<Boundary> {
     let raise = |boundary: &Boundary| boundary.reflectance.map(capped).zip_with(power, f32::powf);
     boundaries.iter().map(|boundary| Boundary::new(raise(boundary), boundary.scattering)).collect()
@@ -111,22 +93,27 @@ fn capped(reflectance: f32) -> f32 {
 }
 
 /// The T30 of the energy in the whole room, in the bands that are asked for one.
-fn room_t30_s(scene: &Scene, flights: impl Iterator<Item = Flight>, asked_s: &PerBand<Option<f32>>) -> PerBand {
+fn room_t30_s(scene: &Scene, inside: Vec3, rays: usize, asked_s: &PerBand<Option<f32>>) -> PerBand {
     let span_s = 2.0 * asked_s.map(Option::unwrap_or_default).max();
     let bin_m = span_s * scene.speed_of_sound / BINS as f32;
     // What each bin has more than the next.
     let mut steps = vec![PerBand::<f64>::default(); BINS + 1];
-    for flight in flights.filter(|flight| flight.length_m.is_finite()) {
-        for (at_m, sign) in [(flight.start_m, -1.0), (flight.start_m + flight.length_m, 1.0)] {
-            let step = &mut steps[((at_m / bin_m + 0.5) as usize).min(BINS)];
-            *step = step.zip_with(flight.energy, |step, energy| step + sign * f64::from(energy));
+    let (images, source) = (&Images::find(scene, inside, 0), &Source::omni(inside));
+    Launch { scene, images, source, rays, late_rays: rays / 2, populations: 1, seed: 0 }.fly(0, &mut |packet, new| {
+        for lane in new.filter(|&lane| packet.length_m[lane].is_finite()) {
+            let (start_m, energy) = (packet.start_m[lane], packet.energy_in(lane).map(f64::from));
+            let [first, last] = [start_m, start_m + packet.length_m[lane]].map(|at_m| (at_m / bin_m + 0.5) as u32 as usize);
+            steps[first.min(BINS)] = steps[first.min(BINS)].zip_with(energy, |step, energy| step - energy);
+            steps[last.min(BINS)] = steps[last.min(BINS)].zip_with(energy, |step, energy| step + energy);
         }
-    }
+    });
     PerBand::from_fn(|band| {
         let (mut energy, mut level) = (vec![0.0; BINS], 0.0);
+        let (mut through_air, back) = (1.0, f64::from(scene.air_loss_per_m[band] * bin_m).min(1.0).exp());
         for bin in (0..BINS).rev() {
             level += steps[bin + 1][band];
-            energy[bin] = level.max(0.0) * f64::from(-scene.air_loss_per_m[band] * bin_m * bin as f32).exp();
+            energy[bin] = level.max(0.0) * through_air;
+            through_air *= back;
         }
         decay::bins_for_60_db(&energy).unwrap_or(1.0) as f32 * bin_m / scene.speed_of_sound
     })

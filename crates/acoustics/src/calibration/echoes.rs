@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Unknown;
 use super::curve::{Curve, bin_of, middle_s};
 use crate::arrivals::arrivals;
-use crate::image_sources::Images;
+use crate::image_sources::{Branch, Images};
 use crate::ray_tracing::{Launch, Lineage, POPULATION_SIZE, Paths, Receiver};
 use crate::scene::{Boundary, Scene};
 use crate::{Settings, Source};
@@ -93,7 +93,7 @@ impl<'a> Tracing<'a> {
             let energies: Vec<PerBand> = paths.flights().map(|flight| flight.energy).collect();
             let listener = |pair| Listener::new(scene, images, &paths, pair, pairs[pair]).with_traced(&energies);
             let listeners = own.map(listener).collect();
-            let mut emission = Emission { lineage: Lineage::of(&paths), energies, listeners };
+            let mut emission = Emission { lineage: Lineage::of(&paths, scene), energies, listeners };
             drop(paths);
             emission.count_encounters(scene, unknowns);
             emission
@@ -150,12 +150,16 @@ impl Listener {
         let first_m = first_m.unwrap_or(source.position.distance(*position));
         let bin_at = |path_m: f32| bin_of((path_m - first_m).max(0.0) / scene.speed_of_sound);
         let receiver = Receiver::new(scene, *position, first_m);
-        let reflected = paths.flights().zip(0..).filter(|(flight, _)| flight.cause.is_some());
-        let catches = reflected.filter_map(|(flight, number)| {
-            let (path_m, weight) = receiver.catch(flight)?;
-            Some(Catch { flight: number, bin: bin_at(path_m) as u16, is_discrete: flight.is_discrete, weight })
-        });
-        let catches: Vec<Catch> = catches.collect();
+        let (mut catches, mut first) = (Vec::new(), 0);
+        for flights in &paths.populations {
+            catches.extend(receiver.catches(flights).into_iter().map(|(index, path_m, weight)| Catch {
+                flight: (first + index) as u32,
+                bin: bin_at(path_m) as u16,
+                is_discrete: flights.get(index).branch != Branch::NONE,
+                weight,
+            }));
+            first += flights.len();
+        }
 
         let arrival_bins = arrivals.iter().map(|arrival| bin_at(arrival.time_s as f32 * scene.speed_of_sound));
         let bins = 2 + arrival_bins.clone().chain(catches.iter().map(|catch| catch.bin.into())).max().unwrap_or(0);

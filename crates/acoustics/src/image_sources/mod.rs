@@ -2,6 +2,8 @@
 
 mod routes;
 mod sequences;
+mod tree;
 
 pub use self::routes::routes;
 pub use self::sequences::{Images, Sequence};
+pub use self::tree::Branch;

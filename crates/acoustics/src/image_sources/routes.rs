@@ -9,14 +9,15 @@ use std::f32::consts::TAU;
 
 use glam::Vec3;
 use panaural_room::Bounds;
-use panaural_signal::PerBand;
+use panaural_room::raycast::{Hit, LANES, Mask, NO_TRIANGLE, Vectors};
+use panaural_signal::{PerBand, vectorised};
 
 use super::sequences::{Images, Sequence};
 use crate::route::Route;
 use crate::scene::Scene;
 use crate::sphere;
 
-const PROBES: usize = 16;
+const PROBES: usize = LANES;
 /// About the radius of the first Fresnel zone at 2 kHz, halfway along a path of 4 m.
 const PROBE_RADIUS_M: f32 = 0.4;
 /// Parts of a reflection that leave and come within 25° of each other may be one wave front.
@@ -33,10 +34,12 @@ pub fn routes(scene: &Scene, images: &Images, source: Vec3, listener: Vec3) -> V
     let (around_source, around_listener) = (probes(scene, source), probes(scene, listener));
     let mut by_identity: BTreeMap<u64, Passage> = BTreeMap::new();
     for &sequence in images.sequences().iter().filter(|&&sequence| is_within_reach(scene, sequence, source, listener)) {
-        let passed = (0..PROBES).filter_map(|probe| {
-            energy_along(scene, sequence, around_source[probe], around_listener[partner(sequence, probe)])
-        });
-        let (count, energy) = passed.fold((0, PerBand::default()), |(count, sum), energy| (count + 1, sum + energy));
+        let mut partners = Vectors::default();
+        (0..PROBES).for_each(|probe| partners.set(probe, around_listener.get(partner(sequence, probe))));
+        let (count, energy) = vectorised(
+            #[inline(always)]
+            || energy_along(scene, sequence, &around_source, &partners),
+        );
         if count > 0 {
             let route = exact_route(scene, sequence, source, listener, energy);
             let passage = Passage { route, share: count as f32 / PROBES as f32 };
@@ -57,12 +60,13 @@ fn partner(sequence: Sequence, probe: usize) -> usize {
 }
 
 /// Points around `centre`, drawn in where a surface is near.
-fn probes(scene: &Scene, centre: Vec3) -> [Vec3; PROBES] {
-    std::array::from_fn(|probe| {
-        let direction = sphere::spiral_point(probe, PROBES);
+fn probes(scene: &Scene, centre: Vec3) -> Vectors {
+    let mut points = Vectors::default();
+    for (probe, direction) in sphere::spiral(PROBES).enumerate() {
         let free_m = scene.cast(centre, direction, 2.0 * PROBE_RADIUS_M).map(|impact| impact.distance);
-        centre + free_m.map_or(PROBE_RADIUS_M, |free_m| 0.5 * free_m) * direction
-    })
+        points.set(probe, centre + free_m.map_or(PROBE_RADIUS_M, |free_m| 0.5 * free_m) * direction);
+    }
+    points
 }
 
 /// The source and its images in ever more of the mirrors.
@@ -91,24 +95,54 @@ fn passes_near(bounds: &Bounds, from: Vec3, to: Vec3) -> bool {
     lower.min(upper).max_element().max(0.0) <= lower.max(upper).min_element().min(1.0)
 }
 
-/// The share of energy that the mirrors pass on, if the route between these very points exists.
-fn energy_along(scene: &Scene, sequence: Sequence, source: Vec3, listener: Vec3) -> Option<PerBand> {
-    let chain = chain_of_images(scene, sequence, source);
-    let steps = || sequence.mirrors().rev().zip(chain[..=sequence.order()].iter().rev());
+/// For how many pairs of probes the route exists, and the sum of the shares of energy that the mirrors pass on to those.
+#[inline(always)]
+fn energy_along(scene: &Scene, sequence: Sequence, sources: &Vectors, listeners: &Vectors) -> (usize, PerBand) {
+    let (mut chain, order) = ([*sources; Sequence::LONGEST + 1], sequence.order());
+    for (step, id) in sequence.mirrors().enumerate() {
+        let (mirror, before) = (scene.mirror(id), chain[step]);
+        (0..PROBES).for_each(|probe| chain[step + 1].set(probe, mirror.image_of(before.get(probe))));
+    }
+    let steps = || sequence.mirrors().rev().zip(chain[..=order].iter().rev());
     // Most probes fail on the planes alone, which is far cheaper to see than by casting rays.
-    steps().try_fold(listener, |from, (id, &image)| {
-        let mirror = scene.mirror(id);
-        let (near, far) = (mirror.height_of(from), mirror.height_of(image));
-        let point = from.lerp(image, near / (near - far));
-        let is_inside = point.clamp(mirror.bounds.min, mirror.bounds.max).distance_squared(point) < 1e-4;
-        (near * far < 0.0 && is_inside).then_some(point)
-    })?;
-    let (last_point, energy) = steps().try_fold((listener, PerBand::splat(1.0)), |(from, energy), (id, &image)| {
-        let (direction, distance) = (image - from).normalize_and_length();
-        let impact = scene.cast(from, direction, distance).filter(|impact| impact.face.mirror == Some(id))?;
-        Some((impact.point, energy * scene.split(&impact.face, direction).mirrored))
-    })?;
-    (!scene.bvh.is_blocked(last_point, source)).then_some(energy)
+    let (mut passing, mut points) = (Mask::of(|_| true), *listeners);
+    for (id, images) in steps() {
+        let (mirror, mut misses) = (scene.mirror(id), [0.0; PROBES]);
+        for (probe, miss) in misses.iter_mut().enumerate() {
+            let (from, image) = (points.get(probe), images.get(probe));
+            let (near, far) = (mirror.height_of(from), mirror.height_of(image));
+            let point = from.lerp(image, near / (near - far));
+            *miss = if near * far < 0.0 { point.max(mirror.bounds.min).min(mirror.bounds.max).distance_squared(point) } else { 1.0 };
+            points.set(probe, point);
+        }
+        passing = passing.and(Mask::of(|probe| misses[probe] < 1e-4));
+    }
+
+    let (mut energies, mut points) = ([PerBand::splat(1.0); PROBES], *listeners);
+    for (id, targets) in steps().map(|(id, images)| (Some(id), images)).chain([(None, sources)]) {
+        if passing.size() == 0 {
+            break;
+        }
+        let (mut directions, mut lengths_m) = (Vectors::default(), [0.0; PROBES]);
+        for (probe, length_m) in lengths_m.iter_mut().enumerate() {
+            let way = targets.get(probe) - points.get(probe);
+            *length_m = way.length();
+            directions.set(probe, way / *length_m);
+        }
+        let (distances, triangles) = scene.bvh.nearest_of_each(&points, &directions, &lengths_m, passing);
+        let stopped = Mask::of(|probe| triangles[probe] != NO_TRIANGLE);
+        passing = if id.is_some() { passing.and(stopped) } else { passing.without(stopped) };
+        for probe in passing.filter(|_| id.is_some()) {
+            let (direction, hit) = (directions.get(probe), Hit { distance: distances[probe], triangle: triangles[probe] });
+            let impact = scene.impact(points.get(probe), direction, hit);
+            points.set(probe, impact.point);
+            energies[probe] = energies[probe] * scene.mirrored(&impact.face, direction);
+            if impact.face.mirror != id {
+                passing = passing.without(Mask::only(probe));
+            }
+        }
+    }
+    (passing.size(), passing.fold(PerBand::default(), |sum, probe| sum + energies[probe]))
 }
 
 fn exact_route(scene: &Scene, sequence: Sequence, source: Vec3, listener: Vec3, gain: PerBand) -> Route {

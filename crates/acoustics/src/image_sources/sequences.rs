@@ -1,7 +1,10 @@
 //! Which image sources a source has.
 
+use std::sync::OnceLock;
+
 use glam::Vec3;
 
+use super::tree::Tree;
 use crate::scene::{MirrorId, Scene};
 use crate::sphere;
 
@@ -20,6 +23,11 @@ impl Sequence {
 
     pub fn then(self, mirror: MirrorId) -> Self {
         Self(self.0 << 8 | u64::from(mirror.get()))
+    }
+
+    /// Without its last mirror, and that mirror's number.
+    pub fn split_last(self) -> (Self, u8) {
+        (Self(self.0 >> 8), self.0 as u8)
     }
 
     pub fn order(self) -> usize {
@@ -52,6 +60,8 @@ impl Sequence {
 pub struct Images {
     /// Sorted.
     sequences: Vec<Sequence>,
+    mirrors: usize,
+    tree: OnceLock<Tree>,
 }
 
 impl Images {
@@ -62,17 +72,15 @@ impl Images {
             if longest <= MOST_LISTED { list_all(count as u8, order) } else { search(scene, source, order) };
         sequences.sort_unstable();
         sequences.dedup();
-        Self { sequences }
+        Self { sequences, mirrors: count, tree: OnceLock::new() }
     }
 
     pub fn sequences(&self) -> &[Sequence] {
         &self.sequences
     }
 
-    /// The sequence one mirror longer, if that is an image too.
-    pub fn after(&self, sequence: Sequence, mirror: Option<MirrorId>) -> Option<Sequence> {
-        let longer = sequence.then(mirror.filter(|_| sequence.order() < Sequence::LONGEST)?);
-        self.sequences.binary_search(&longer).is_ok().then_some(longer)
+    pub fn tree(&self) -> &Tree {
+        self.tree.get_or_init(|| Tree::new(&self.sequences, self.mirrors))
     }
 }
 

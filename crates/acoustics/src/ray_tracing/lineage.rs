@@ -2,14 +2,14 @@
 
 use panaural_signal::PerBand;
 
-use super::{Paths, Way};
-use crate::scene::Boundary;
+use super::Paths;
+use super::flight::{FROM_SOURCE, Flights};
+use crate::scene::{Boundary, Scene};
 
 /// Mirror reflections are sorted into this many angles, closer together toward grazing, where reflectance is steep.
 const ANGLES: usize = 31;
 /// The angles, and scattering.
 const KINDS: usize = ANGLES + 1;
-const FROM_SOURCE: u32 = u32::MAX;
 
 pub struct Lineage {
     /// For each flight: the one before it, and the surface between them with the kind of reflection.
@@ -17,15 +17,19 @@ pub struct Lineage {
 }
 
 impl Lineage {
-    pub fn of(paths: &Paths) -> Self {
-        let mut steps = Vec::with_capacity(paths.populations.iter().map(Vec::len).sum());
+    pub fn of(paths: &Paths, scene: &Scene) -> Self {
+        let mut steps = Vec::with_capacity(paths.populations.iter().map(Flights::len).sum());
         for flights in &paths.populations {
             let first = steps.len() as u32;
             steps.extend(flights.iter().map(|flight| {
-                let Some(cause) = flight.cause else { return [FROM_SOURCE, 0] };
-                let angle = ((cause.cosine.abs().sqrt() * ANGLES as f32) as usize).min(ANGLES - 1);
-                let kind = if cause.way == Way::Scattered { ANGLES } else { angle };
-                [first + cause.flight, cause.surface * KINDS as u32 + kind as u32]
+                if flight.earlier == FROM_SOURCE {
+                    return [FROM_SOURCE, 0];
+                }
+                let earlier = flights.get(flight.earlier as usize);
+                let face = &scene.faces[earlier.triangle as usize];
+                let angle = (earlier.direction.dot(face.normal).abs().sqrt() * ANGLES as f32) as u32;
+                let kind = if flight.is_diffuse { ANGLES as u32 } else { angle.min(ANGLES as u32 - 1) };
+                [first + flight.earlier, face.surface * KINDS as u32 + kind]
             }));
         }
         Self { steps }

@@ -7,11 +7,14 @@
 use std::f32::consts::PI;
 
 use glam::Vec3;
-use panaural_signal::PerBand;
-use panaural_spatial::LateField;
+use panaural_room::raycast::{LANES, Lanes, Mask, Vectors};
+use panaural_signal::{PerBand, vectorised};
+use panaural_spatial::{LateField, Sector};
 
-use super::{Flight, Front, LONGEST_RESPONSE_S};
-use crate::scene::Scene;
+use super::LONGEST_RESPONSE_S;
+use super::flight::{FROM_SOURCE, Flights, Front, Packet};
+use crate::image_sources::Branch;
+use crate::scene::{Mirror, Scene};
 use crate::sphere;
 
 /// The ball's radius over the length of the path: each image source then sends as many rays through it.
@@ -29,18 +32,33 @@ const RADIUS_STEPS: usize = 32;
 const SMOOTHING: f64 = 0.03;
 /// The field ends where this share of each band's energy is still to come: -66 dB.
 const INAUDIBLE: f64 = 2.5e-7;
-const BATCH: usize = 64;
+/// Among more planes, nearly every point lies behind one.
+const MOST_PLANES: usize = 24;
 
 /// The part of a flight that lies in the ball.
-#[derive(Clone, Copy, Default)]
 struct Chord {
-    /// Its place in the batch.
-    flight: usize,
-    start_m: f32,
     length_m: f32,
     /// How far the wave front has come when it passes the listener.
     path_m: f32,
     radius: f32,
+}
+
+/// The chords of a packet.
+#[derive(Default)]
+struct Passages {
+    length_m: Lanes,
+    path_m: Lanes,
+    radius: Lanes,
+    /// The length of the way through a point of the chord to the listener.
+    reached_m: Lanes,
+    heard: Mask,
+}
+
+impl Passages {
+    #[inline(always)]
+    fn chord(&self, lane: usize) -> Chord {
+        Chord { length_m: self.length_m[lane], path_m: self.path_m[lane], radius: self.radius[lane] }
+    }
 }
 
 #[derive(Clone)]
@@ -50,6 +68,9 @@ pub struct Receiver<'a> {
     largest_radius: f32,
     /// For even steps of the radius from 0, the share of the ball that is in sight.
     share_in_sight: [f32; RADIUS_STEPS + 1],
+    /// Those that cut the ball, if they are few: each one's normal toward the listener, and its offset along that. A point
+    /// before them all is in sight.
+    planes: Option<Vec<(Vec3, f32)>>,
     /// The length of the shortest reflected path so far. No energy is put before it.
     shortest_m: f32,
     field: LateField,
@@ -66,83 +87,112 @@ impl<'a> Receiver<'a> {
             let radius = largest_radius * step as f32 / RADIUS_STEPS as f32;
             free_m.iter().map(|free_m| (free_m / radius).min(1.0).powi(3)).sum::<f32>() / SIGHT_LINES as f32
         });
-        Self { scene, position, largest_radius, share_in_sight, shortest_m, field: LateField::default() }
+        let cutting = |mirror: &Mirror| {
+            let normal = mirror.normal * mirror.height_of(position).signum();
+            (mirror.height_of(position).abs() < largest_radius).then(|| (normal, normal.dot(mirror.anchor)))
+        };
+        let planes = Some(Vec::from_iter(scene.mirrors.iter().filter_map(cutting)))
+            .filter(|planes| planes.len() <= MOST_PLANES && scene.faces.iter().all(|face| face.mirror.is_some()));
+        Self { scene, position, largest_radius, share_in_sight, planes, shortest_m, field: LateField::default() }
     }
 
-    pub fn hear(&mut self, flights: &[Flight]) {
-        let mut chords = [Chord::default(); BATCH];
-        for batch in flights.chunks(BATCH) {
-            // Which flights hit is a coin toss, so they are sorted out without a branch.
-            let mut count = 0;
-            for (index, flight) in batch.iter().enumerate() {
-                chords[count] = self.chord(index, flight);
-                count += usize::from((chords[count].length_m > 0.0) & !flight.is_discrete);
-            }
-            for chord in &chords[..count] {
-                self.count_in(&batch[chord.flight], chord);
+    pub fn hear_all(&mut self, flights: &Flights) {
+        flights.packets.iter().for_each(|packet| self.hear(packet, Mask::of(|lane| packet.start_m[lane].is_finite())));
+    }
+
+    /// Adds the late sound of the lanes that are `new`.
+    pub fn hear(&mut self, packet: &Packet, new: Mask) {
+        vectorised(
+            #[inline(always)]
+            || {
+                let passages = self.passages(packet, new.and(Mask::of(|lane| packet.branch[lane] == Branch::NONE)));
+                let mut sectors = [Sector::of(Vec3::X); LANES];
+                (0..LANES).for_each(|lane| sectors[lane] = Sector::of(-packet.direction.get(lane)));
+                let bins_per_m = (LateField::BIN_S as f32 * self.scene.speed_of_sound).recip();
+                for lane in passages.heard {
+                    let chord = passages.chord(lane);
+                    self.shortest_m = self.shortest_m.min(passages.reached_m[lane]);
+                    let energy = match packet.front[lane] {
+                        Front::Gathered => packet.energy_in(lane) * self.weights_in_focus(packet, lane),
+                        _ => packet.energy_in(lane) * self.weight(&chord),
+                    };
+                    self.field.add_in((chord.path_m * bins_per_m) as u32 as usize, sectors[lane], energy);
+                }
+            },
+        );
+    }
+
+    /// For each flight that is heard: its number, the length of its path, and what its energy is multiplied by, air aside.
+    pub fn catches(&self, flights: &Flights) -> Vec<(usize, f32, f32)> {
+        let mut catches = Vec::new();
+        for (packet, first) in flights.packets.iter().zip((0..).step_by(LANES)) {
+            let passages = self.passages(packet, Mask::of(|lane| packet.earlier[lane] != FROM_SOURCE));
+            let catch = |lane: usize| (first + lane, passages.path_m[lane], self.weight(&passages.chord(lane)));
+            catches.extend(passages.heard.map(catch));
+        }
+        catches
+    }
+
+    #[inline(always)]
+    fn passages(&self, packet: &Packet, wanted: Mask) -> Passages {
+        let (mut passages, mut points) = (Passages::default(), Vectors::default());
+        for lane in 0..LANES {
+            let (chord, start_m) = self.chord(self.largest_radius, packet, lane);
+            (passages.length_m[lane], passages.path_m[lane], passages.radius[lane]) =
+                (chord.length_m, chord.path_m, chord.radius);
+            // One point, drawn evenly from the chord by the flight's own last digits, decides whether it is in sight.
+            let direction = packet.direction.get(lane);
+            let draw = (direction.x.to_bits().wrapping_mul(0x9E37_79B9) >> 8) as i32 as f32 / (1 << 24) as f32;
+            let along_m = start_m + draw * chord.length_m;
+            let point = packet.origin.get(lane) + along_m * direction;
+            points.set(lane, point);
+            passages.reached_m[lane] = packet.start_m[lane] + along_m + point.distance(self.position);
+        }
+        let passing = wanted.and(Mask::of(|lane| passages.length_m[lane] > 0.0));
+        let mut in_sight = if self.planes.is_some() { passing } else { Mask::default() };
+        for &(normal, offset) in self.planes.iter().flatten() {
+            in_sight = in_sight.and(Mask::of(|lane| normal.dot(points.get(lane)) >= offset));
+        }
+        passages.heard = passing;
+        for lane in passing.without(in_sight) {
+            if self.scene.bvh.is_blocked(self.position, points.get(lane)) {
+                passages.heard = passages.heard.without(Mask::only(lane));
             }
         }
+        passages
     }
 
-    #[inline]
-    fn chord(&self, index: usize, flight: &Flight) -> Chord {
-        self.chord_within(self.largest_radius, index, flight)
-    }
-
-    #[inline]
-    fn chord_within(&self, largest_radius: f32, index: usize, flight: &Flight) -> Chord {
-        let offset = self.position - flight.origin;
+    /// With how far along the flight it starts.
+    #[inline(always)]
+    fn chord(&self, largest_radius: f32, packet: &Packet, lane: usize) -> (Chord, f32) {
+        let (offset, direction) = (self.position - packet.origin.get(lane), packet.direction.get(lane));
         // The wave front that the ray stands for passes the listener when the ray comes closest.
-        let closest_m = offset.dot(flight.direction);
-        let path_m = flight.start_m + closest_m;
-        let radius = (RADIUS_PER_PATH * path_m).clamp(0.0, largest_radius);
-        let half_chord = (radius * radius - offset.cross(flight.direction).length_squared()).max(0.0).sqrt();
-        let (start_m, end_m) = ((closest_m - half_chord).max(0.0), (closest_m + half_chord).min(flight.length_m));
-        Chord { flight: index, start_m, length_m: end_m - start_m, path_m, radius }
+        let closest_m = offset.dot(direction);
+        let path_m = packet.start_m[lane] + closest_m;
+        let radius = (RADIUS_PER_PATH * path_m).max(0.0).min(largest_radius);
+        let half_chord = (radius * radius - offset.cross(direction).length_squared()).max(0.0).sqrt();
+        let (start_m, end_m) = ((closest_m - half_chord).max(0.0), (closest_m + half_chord).min(packet.length_m[lane]));
+        (Chord { length_m: end_m - start_m, path_m, radius }, start_m)
     }
 
-    #[inline]
-    fn count_in(&mut self, flight: &Flight, chord: &Chord) {
-        let Some(reached_m) = self.path_in_sight(flight, chord) else { return };
-        self.shortest_m = self.shortest_m.min(reached_m);
-        let in_focus = |wavelength: f32| {
+    #[inline(never)]
+    fn weights_in_focus(&self, packet: &Packet, lane: usize) -> PerBand {
+        self.scene.wavelengths.map(|wavelength| {
             let radius = (FOCUS_IN_WAVELENGTHS * wavelength).max(SMALLEST_FOCUS_M).min(self.largest_radius);
-            self.weight(&self.chord_within(radius, 0, flight)).max(0.0)
-        };
-        let energy = match flight.front {
-            Front::Gathered => flight.energy * self.scene.wavelengths.map(in_focus),
-            _ => flight.energy * self.weight(chord),
-        };
-        self.field.add(f64::from(chord.path_m / self.scene.speed_of_sound), -flight.direction, energy);
-    }
-
-    /// If the flight is heard: the length of its path, and what its energy is multiplied by, air aside.
-    pub fn catch(&self, flight: &Flight) -> Option<(f32, f32)> {
-        let chord = self.chord(0, flight);
-        let is_heard = chord.length_m > 0.0 && self.path_in_sight(flight, &chord).is_some();
-        is_heard.then(|| (chord.path_m, self.weight(&chord)))
-    }
-
-    /// One point, drawn evenly from the chord by the flight's own last digits, decides whether it is in sight. Returns
-    /// the length of the way through that point to the listener.
-    #[inline]
-    fn path_in_sight(&self, flight: &Flight, chord: &Chord) -> Option<f32> {
-        let draw = (flight.direction.x.to_bits().wrapping_mul(0x9E37_79B9) >> 8) as f32 / (1 << 24) as f32;
-        let along_m = chord.start_m + draw * chord.length_m;
-        let point = flight.origin + along_m * flight.direction;
-        let is_seen = !self.scene.bvh.is_blocked(self.position, point);
-        is_seen.then(|| flight.start_m + along_m + point.distance(self.position))
+            self.weight(&self.chord(radius, packet, lane).0).max(0.0)
+        })
     }
 
     /// A source whose gain is 1 at 1 m sends out 4π in all.
-    #[inline]
+    #[inline(always)]
     fn weight(&self, chord: &Chord) -> f32 {
         4.0 * PI * chord.length_m / self.volume_in_sight(chord.radius)
     }
 
+    #[inline(always)]
     fn volume_in_sight(&self, radius: f32) -> f32 {
         let steps = radius / self.largest_radius * RADIUS_STEPS as f32;
-        let step = (steps as usize).min(RADIUS_STEPS - 1);
+        let step = (steps as u32 as usize).min(RADIUS_STEPS - 1);
         let [inner, outer] = [self.share_in_sight[step], self.share_in_sight[step + 1]];
         4.0 / 3.0 * PI * radius.powi(3) * (inner + (steps - step as f32) * (outer - inner))
     }

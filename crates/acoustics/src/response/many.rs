@@ -29,7 +29,7 @@ pub fn hear_each<T: Send>(
     progress: Share,
     keep: impl Fn(usize, Hearing) -> T + Sync,
 ) -> Result<(Vec<T>, Vec<String>), Cancelled> {
-    let recorder = Recorder::new(request, engine.room().air.speed_of_sound());
+    let recorder = Recorder::new(request, engine.room().air.speed_of_sound(), pairs.len());
     let keep = |pair, field: SoundField, omni: Option<Audio>| {
         keep(pair, Hearing { omni: omni.unwrap_or_else(|| recorder.omni(&field)), field })
     };
@@ -62,7 +62,7 @@ pub fn respond_to_each(
         Ok((if emitter.directivity == Directivity::OMNI { Source::omni(source) } else { emitter }, listener))
     };
     let pairs = pairs.iter().map(placed).collect::<panaural_job::Result<Vec<_>>>()?;
-    let recorder = Recorder::new(request, room.air.speed_of_sound());
+    let recorder = Recorder::new(request, room.air.speed_of_sound(), pairs.len());
     let record = |_, field: SoundField, omni| {
         let mut audio = recorder.record(&field, omni);
         audio.resize(frames.unwrap_or(audio.frames()));

@@ -187,7 +187,7 @@ fn of_one_source(engine: &Engine, request: &Request, progress: Progress) -> Resu
 
     progress("rendering the response", 0.6)?;
     let (asked_t30_s, waves_hz) = (engine.asked_t30_s(source, listener), low.as_ref().map(|low| low.crossover_hz));
-    let recorder = Recorder::new(request, field.speed_of_sound);
+    let recorder = Recorder::new(request, field.speed_of_sound, 1);
     let (omni, measured_s) = recorder.trim(&mut field, asked_t30_s, low);
     let audio = recorder.record(&field, omni);
 

@@ -12,18 +12,22 @@ use crate::asked_t30::{Times, trim};
 pub(super) struct Recorder<'a> {
     request: &'a Request,
     speed_of_sound: f32,
+    is_for_many: bool,
     omni: OnceLock<Renderer>,
     other: OnceLock<Renderer>,
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(request: &'a Request, speed_of_sound: f32) -> Self {
-        Self { request, speed_of_sound, omni: OnceLock::new(), other: OnceLock::new() }
+    pub fn new(request: &'a Request, speed_of_sound: f32, responses: usize) -> Self {
+        Self { request, speed_of_sound, is_for_many: responses > 2, omni: OnceLock::new(), other: OnceLock::new() }
     }
 
     fn renderer(&self, microphone: &Microphone) -> &Renderer {
         let kept = if matches!(microphone, Microphone::Omni) { &self.omni } else { &self.other };
-        kept.get_or_init(|| Renderer::new(microphone, self.request.rate, self.speed_of_sound))
+        kept.get_or_init(|| {
+            let renderer = Renderer::new(microphone, self.request.rate, self.speed_of_sound);
+            if self.is_for_many { renderer.mostly_facing(self.request.world_from_listener) } else { renderer }
+        })
     }
 
     pub fn omni(&self, field: &SoundField) -> Audio {

@@ -9,33 +9,37 @@ use panaural_signal::PerBand;
 
 /// The admittance at which such a surface absorbs most, 0.951 at random incidence.
 const MOST_ABSORBENT: f64 = 0.638;
+const LEAST_REFLECTANCE: f32 = 0.04878;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Boundary {
     /// The share of energy that is reflected at random incidence.
     pub reflectance: PerBand,
     /// The share of reflected energy that is scattered.
     pub scattering: PerBand,
-    admittance: PerBand,
-    /// Below 1 where the surface absorbs more than any β gives.
-    scale: PerBand,
+    pub admittance: PerBand,
 }
 
 impl Boundary {
     pub fn new(reflectance: PerBand, scattering: PerBand) -> Self {
         let admittance = reflectance.map(|reflectance| admittance_for(1.0 - f64::from(reflectance)) as f32);
-        let least_reflectance = 1.0 - mean_absorption(MOST_ABSORBENT) as f32;
-        let scale = reflectance.map(|reflectance| (reflectance / least_reflectance).min(1.0));
-        Self { reflectance, scattering, admittance, scale }
+        Self { reflectance, scattering, admittance }
     }
 
-    /// The share of a plane wave's energy that is reflected. `cosine` is taken from the normal.
-    #[inline(always)]
+    #[inline]
     pub fn reflectance_at(&self, cosine: f32) -> PerBand {
-        let cosine = cosine.abs().max(1e-6);
-        let pressure = (self.admittance - cosine) / (self.admittance + cosine);
-        self.scale * pressure * pressure
+        self.reflectance.zip_with(self.admittance, |reflectance, admittance| reflectance_at(reflectance, admittance, cosine))
     }
+}
+
+/// The share of a plane wave's energy that is reflected. `cosine` is taken from the normal.
+#[inline(always)]
+pub fn reflectance_at(reflectance: f32, admittance: f32, cosine: f32) -> f32 {
+    let cosine = cosine.abs() + 1e-6;
+    let pressure = (admittance - cosine) / (admittance + cosine);
+    // A surface may absorb more than any β gives.
+    let scale = if reflectance < LEAST_REFLECTANCE { reflectance * LEAST_REFLECTANCE.recip() } else { 1.0 };
+    scale * pressure * pressure
 }
 
 /// Paris's mean over a diffuse field, in closed form.

@@ -10,13 +10,12 @@ use std::sync::Arc;
 use glam::Vec3;
 use panaural_room::raycast::{Bvh, Hit};
 use panaural_room::{Bounds, FreeAir, Material, Mesh, Room};
-use panaural_signal::PerBand;
+use panaural_signal::{BAND_COUNT, PerBand};
 
-pub use self::boundary::{Boundary, admittance_for};
+pub use self::boundary::{Boundary, admittance_for, reflectance_at};
 use self::planes::Patch;
 pub use self::planes::{Mirror, MirrorId};
-use self::rims::Rim;
-pub use self::rims::turned;
+pub use self::rims::turn;
 
 /// How far off a surface a ray starts again. A room far from the origin needs more, for its coarser coordinates.
 const CLEARANCE_M: f32 = 1e-4;
@@ -40,8 +39,8 @@ pub struct Scene {
     /// The side of a cube as large as the room's bounds: the length that others are set in proportion to.
     pub size_m: f32,
     facets: Vec<Option<curves::Facet>>,
-    /// By patch and side.
-    rims: Vec<[Rim; 2]>,
+    /// What each rim leaves unscattered. The first is no rim at all.
+    pub rims: Vec<PerBand>,
     clearance_m: f32,
 }
 
@@ -53,18 +52,40 @@ pub struct Face {
     pub mirror: Option<MirrorId>,
     /// Whether it is met on the hollow side of a curve.
     pub gathers: bool,
-    patch: u32,
+    /// Of its patch, on the side of the normal and on the other.
+    pub rims: [u32; 2],
     /// 0 for a face on no mirror.
-    inverse_mirror_area: f32,
+    pub inverse_mirror_area: f32,
 }
 
-/// Shares of incident energy.
+/// Shares of incident energy, in one band.
 pub struct Split {
-    pub mirrored: PerBand,
+    pub mirrored: f32,
     /// By the rim of the surface, a little away from the mirror's direction.
-    pub turned: PerBand,
+    pub turned: f32,
     /// It leaves by Lambert's law, and is the same from every angle, as reciprocity asks.
-    pub scattered: PerBand,
+    pub scattered: f32,
+}
+
+impl Split {
+    /// From the reflectance at random incidence and at the angle, the surface's scattering, and what its rim leaves.
+    #[inline(always)]
+    pub fn new(reflectance: f32, at_angle: f32, scattering: f32, unscattered: f32) -> Self {
+        let (smooth, spared) = (1.0 - scattering, rims::spared(unscattered));
+        Self {
+            mirrored: at_angle * smooth * spared,
+            turned: at_angle * smooth * (unscattered - spared),
+            scattered: reflectance - reflectance * smooth * unscattered,
+        }
+    }
+
+    /// A ray stands for a beam at least one Fresnel zone wide, of area λd. As far as that is larger than the plane that it
+    /// meets, the beam is cut and spreads. So no sound can shuttle along a corridor without touching its sides.
+    #[inline(always)]
+    pub fn of_beam(self, zone_over_plane: f32) -> Self {
+        let kept = self.mirrored / (zone_over_plane + 1.0);
+        Self { mirrored: kept, turned: self.turned + (self.mirrored - kept), ..self }
+    }
 }
 
 /// Where a ray meets a surface.
@@ -94,9 +115,14 @@ impl Scene {
         let objects_loss_per_m =
             (!room.objects.is_empty()).then(heard_in).flatten().map(|air| air.survey().objects_loss_per_m());
         let air_loss_per_m = room.air.energy_loss_per_m() + objects_loss_per_m.unwrap_or_default();
+        let mut rims = vec![PerBand::splat(1.0)];
+        let mut number = |rim: PerBand| {
+            (rim != rims[0]).then(|| rims.push(rim)).map_or(0, |()| rims.len() as u32 - 1)
+        };
+        let rims_of_patch = patches.iter().map(|patch| rims::unscattered(patch, &bvh, wavelengths).map(&mut number));
         Self {
-            faces: faces(mesh, &patches, &mirrors, &mirror_of_patch),
-            rims: patches.iter().map(|patch| Rim::of(patch, &bvh, wavelengths)).collect(),
+            faces: faces(mesh, &patches, &mirrors, mirror_of_patch.into_iter().zip(rims_of_patch)),
+            rims,
             wavelengths,
             facets: curves::facets(mesh, &patches),
             creases: creases(mesh, &patches),
@@ -117,50 +143,53 @@ impl Scene {
         self.bvh.nearest(origin, direction, reach).map(|hit| self.impact(origin, direction, hit))
     }
 
-    /// Stepping back along the ray, rather than along the normal, cannot pass through another surface in a corner.
     #[inline(always)]
     pub fn impact(&self, origin: Vec3, direction: Vec3, hit: Hit) -> Impact {
-        let face = self.faces[hit.triangle as usize];
-        let distance = (hit.distance - self.clearance_m / direction.dot(face.normal).abs()).max(0.5 * hit.distance);
+        let distance = self.short_of(hit.distance, direction.dot(self.faces[hit.triangle as usize].normal));
         let point = origin + distance * direction;
-        let face = match self.facets.get(hit.triangle as usize) {
+        Impact { point, distance, face: self.face_at(hit.triangle, point, direction) }
+    }
+
+    /// How far a ray goes toward a face. Stepping back along the ray, rather than along the normal, cannot pass through
+    /// another surface in a corner.
+    #[inline(always)]
+    pub fn short_of(&self, distance_m: f32, cosine: f32) -> f32 {
+        (distance_m - self.clearance_m / cosine.abs()).max(0.5 * distance_m)
+    }
+
+    pub fn has_curves(&self) -> bool {
+        !self.facets.is_empty()
+    }
+
+    /// A triangle's face as a ray meets it at a point, which differs on the hollow side of a curve.
+    #[inline]
+    pub fn face_at(&self, triangle: u32, point: Vec3, direction: Vec3) -> Face {
+        let face = self.faces[triangle as usize];
+        match self.facets.get(triangle as usize) {
             Some(Some(facet)) if direction.dot(facet.inward) < 0.0 => {
                 let smooth = Some(facet.normal_at(point)).filter(|smooth| direction.dot(*smooth) < 0.0);
                 let normal = smooth.map_or(face.normal, |smooth| smooth * face.normal.dot(smooth).signum());
                 Face { normal, mirror: None, gathers: true, inverse_mirror_area: 0.0, ..face }
             }
             _ => face,
-        };
-        Impact { point, distance, face }
+        }
     }
 
     pub fn mirror(&self, id: MirrorId) -> &Mirror {
         &self.mirrors[usize::from(id.get()) - 1]
     }
 
-    /// What becomes of energy that meets a face while it travels along `direction`.
+    /// The share of energy that a face mirrors, if it travels along `direction`.
     #[inline(always)]
-    pub fn split(&self, face: &Face, direction: Vec3) -> Split {
+    pub fn mirrored(&self, face: &Face, direction: Vec3) -> PerBand {
         let (boundary, cosine) = (&self.boundaries[face.surface as usize], direction.dot(face.normal));
-        let rim = &self.rims[face.patch as usize][usize::from(cosine > 0.0)];
-        let smooth = PerBand::splat(1.0) - boundary.scattering;
-        let coherent = boundary.reflectance_at(cosine) * smooth;
-        Split {
-            mirrored: coherent * rim.spared,
-            turned: coherent * (rim.unscattered - rim.spared),
-            scattered: boundary.reflectance - boundary.reflectance * smooth * rim.unscattered,
+        let (rim, mut mirrored) = (&self.rims[face.rims[usize::from(cosine > 0.0)] as usize], PerBand::default());
+        for band in 0..BAND_COUNT {
+            let (reflectance, scattering) = (boundary.reflectance.0[band], boundary.scattering.0[band]);
+            let at_angle = reflectance_at(reflectance, boundary.admittance.0[band], cosine);
+            mirrored.0[band] = Split::new(reflectance, at_angle, scattering, rim.0[band]).mirrored;
         }
-    }
-
-    /// As [`split`](Self::split), for a ray that has flown `flight_m` since its last reflection.
-    ///
-    /// A ray stands for a beam at least one Fresnel zone wide, of area λd. As far as that is larger than the plane
-    /// that it meets, the beam is cut and spreads. So no sound can shuttle along a corridor without touching its sides.
-    #[inline(always)]
-    pub fn split_beam(&self, face: &Face, direction: Vec3, flight_m: f32) -> Split {
-        let Split { mirrored, turned, scattered } = self.split(face, direction);
-        let kept = mirrored / (self.wavelengths * (flight_m * face.inverse_mirror_area) + 1.0);
-        Split { mirrored: kept, turned: turned + (mirrored - kept), scattered }
+        mirrored
     }
 
     /// Whether it is shaped like a corridor.
@@ -178,8 +207,8 @@ impl Scene {
         for (triangle, face) in self.room.mesh.triangles.iter().zip(&self.faces) {
             let (area, boundary) =
                 (self.room.mesh.area_vector(triangle).length(), &self.boundaries[face.surface as usize]);
-            let [front, back] = &self.rims[face.patch as usize];
-            let (share, spared) = (boundary.reflectance * area, front.spared.zip_with(back.spared, f32::min));
+            let [front, back] = face.rims.map(|rim| self.rims[rim as usize]);
+            let (share, spared) = (boundary.reflectance * area, front.zip_with(back, f32::min).map(rims::spared));
             whole_area += area;
             reflected += share;
             squares += share * boundary.reflectance;
@@ -195,16 +224,17 @@ impl Scene {
     }
 }
 
-fn faces(mesh: &Mesh, patches: &[Patch], mirrors: &[Mirror], mirror_of_patch: &[Option<MirrorId>]) -> Vec<Face> {
+/// `of_patches` gives the mirror and the rims of each.
+fn faces(mesh: &Mesh, patches: &[Patch], mirrors: &[Mirror], of_patches: impl Iterator<Item = (Option<MirrorId>, [u32; 2])>) -> Vec<Face> {
     let mut faces = vec![Face::default(); mesh.triangles.len()];
-    for ((patch, &mirror), number) in patches.iter().zip(mirror_of_patch).zip(0..) {
+    for (patch, (mirror, rims)) in patches.iter().zip(of_patches) {
         let inverse_mirror_area = mirror.map_or(0.0, |id| mirrors[usize::from(id.get()) - 1].area.recip());
         for &index in &patch.triangles {
             let triangle = &mesh.triangles[index as usize];
             let normal = mesh.area_vector(triangle).normalize_or(Vec3::Z);
             let normal = normal * normal.dot(patch.plane.normal).signum();
             faces[index as usize] =
-                Face { normal, surface: triangle.surface, patch: number, mirror, gathers: false, inverse_mirror_area };
+                Face { normal, surface: triangle.surface, rims, mirror, gathers: false, inverse_mirror_area };
         }
     }
     faces

@@ -11,7 +11,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{IVec2, Vec3};
+use glam::Vec3;
 use panaural_room::raycast::Bvh;
 use panaural_signal::PerBand;
 
@@ -26,29 +26,25 @@ const BEYOND_M: f32 = 0.1;
 const ABOVE_M: f32 = 0.003;
 const BOTTOMLESS_M: f32 = 2.0;
 
-/// What the rim of a patch does on one side, in shares of the mirror reflection.
-#[derive(Clone, Copy)]
-pub struct Rim {
-    /// Not turned.
-    pub spared: PerBand,
-    /// Not scattered: either spared, or turned a little.
-    pub unscattered: PerBand,
+/// The share of a patch's mirror reflection that its rim does not scatter, but spares or turns a little: on the side of
+/// its normal, and on the other.
+pub fn unscattered(patch: &Patch, bvh: &Bvh, wavelengths: PerBand) -> [PerBand; 2] {
+    [patch.plane.normal, -patch.plane.normal].map(|up| {
+        let diffracting_m = patch.rim.iter().fold(PerBand::default(), |sum, edge| {
+            let phase = PerBand::splat(TAU * drop_behind(bvh, edge.middle, edge.outward, up)) / wavelengths;
+            sum + phase * phase / (phase * phase + 1.0) * edge.length_m
+        });
+        // The strips overlap on a small surface, hence the exponential. A share that is next to nothing is kept from
+        // subnormal numbers, which are slow.
+        let covered = diffracting_m * wavelengths / (PI * PI * patch.plane.area);
+        covered.map(|covered| (-covered / WIDEST_TURN).exp().max(1e-3))
+    })
 }
 
-impl Rim {
-    /// On the side of the patch's normal, and on the other.
-    pub fn of(patch: &Patch, bvh: &Bvh, wavelengths: PerBand) -> [Self; 2] {
-        [patch.plane.normal, -patch.plane.normal].map(|up| {
-            let diffracting_m = patch.rim.iter().fold(PerBand::default(), |sum, edge| {
-                let phase = PerBand::splat(TAU * drop_behind(bvh, edge.middle, edge.outward, up)) / wavelengths;
-                sum + phase * phase / (phase * phase + 1.0) * edge.length_m
-            });
-            // The strips overlap on a small surface, hence the exponential.
-            let covered = diffracting_m * wavelengths / (PI * PI * patch.plane.area);
-            let turned_less_than = |turn: f32| covered.map(|covered| (-covered / turn).exp());
-            Self { spared: turned_less_than(LEAST_TURN), unscattered: turned_less_than(WIDEST_TURN) }
-        })
-    }
+/// The share that is not even turned.
+#[inline(always)]
+pub fn spared(unscattered: f32) -> f32 {
+    unscattered.powi((WIDEST_TURN / LEAST_TURN + 0.5) as i32)
 }
 
 fn drop_behind(bvh: &Bvh, edge: Vec3, outward: Vec3, up: Vec3) -> f32 {
@@ -60,14 +56,8 @@ fn drop_behind(bvh: &Bvh, edge: Vec3, outward: Vec3, up: Vec3) -> f32 {
     bottom.map_or(BOTTOMLESS_M, |hit| (hit.distance - 2.0 * ABOVE_M).max(0.0))
 }
 
-/// Draws a small turn for a ray that leaves a surface. A turn that would lead into the surface is not taken, which
-/// makes each turn as likely as its reverse, and leaves a diffuse field diffuse.
-#[inline]
-pub fn turned(direction: Vec3, normal: Vec3, random: &mut fastrand::Rng) -> Vec3 {
-    let size = (1.0 / WIDEST_TURN + random.f32() * (1.0 / LEAST_TURN - 1.0 / WIDEST_TURN)).recip();
-    let heading = IVec2::new(random.i32(..), random.i32(..)).as_vec2().normalize_or_zero();
-    let (turn, (across, along)) = (size * heading, normal.any_orthonormal_pair());
-    let in_plane = direction.reject_from_normalized(normal) + turn.x * across + turn.y * along;
-    let height_squared = 1.0 - in_plane.length_squared();
-    if height_squared > 0.0 { in_plane + height_squared.sqrt() * normal } else { direction }
+/// The size of a small turn, for a number that is drawn evenly from 0 to 1.
+#[inline(always)]
+pub fn turn(draw: f32) -> f32 {
+    (1.0 / WIDEST_TURN + draw * (1.0 / LEAST_TURN - 1.0 / WIDEST_TURN)).recip()
 }

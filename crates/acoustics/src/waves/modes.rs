@@ -5,6 +5,7 @@ use std::f64::consts::{LN_10, TAU};
 use glam::Vec3;
 use nalgebra::{Complex, DMatrix};
 use panaural_room::FreeAir;
+use panaural_signal::vectorised;
 use serde::Serialize;
 
 use super::admittance::Walls;
@@ -111,7 +112,7 @@ fn lowest(nodes: &[Node]) -> (Vec<f64>, Vec<Values>) {
         let mut before = vec![[0.0; VECTORS]; nodes.len()];
         for degree in 0..(GAIN_NEPERS / (middle / half).acosh()).clamp(2.0, 400.0) as usize {
             let factor = if degree == 0 { 1.0 } else { 2.0 } / half;
-            pulp::Arch::new().dispatch(
+            vectorised(
                 #[inline(always)]
                 || {
                     for ((node, own), next) in nodes.iter().zip(&shapes).zip(&mut before) {

@@ -6,7 +6,7 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-use panaural_signal::Band;
+use panaural_signal::{Band, vectorised};
 use rayon::prelude::*;
 
 use super::admittance::{QUALITY, Walls};
@@ -127,7 +127,7 @@ impl Scheme {
     pub fn step(&mut self, is_parallel: bool) {
         let Self { now, before, slabs, poles, strides, courant_squared, .. } = self;
         let advance = |(number, (slab, next)): (usize, (&mut Slab, &mut [f32]))| {
-            pulp::Arch::new().dispatch(
+            vectorised(
                 #[inline(always)]
                 || {
                     slab.step_air(now, next, number * SLAB_NODES, *strides, *courant_squared);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use panaural_generative::synthesis::label_of_folder;
 use panaural_job::{Answer, Result, heeded};
 use panaural_signal::Audio;
-use panaural_soundscape::{Collection, Use, read_mono};
+use panaural_soundscape::{Check, Collection, Use, read_mono};
 use panaural_table::fits_pattern;
 use rayon::prelude::*;
 
@@ -43,7 +43,7 @@ impl Recordings {
     /// Each subfolder is a label. Files whose names fit one of the patterns are left out.
     pub fn read(folder: &Path, leave_out: &[String], progress: Progress<impl Answer>) -> Result<Self> {
         let progress = &heeded(progress);
-        let collection = Collection::survey(Path::new(""), folder, Use::Labelled, progress)?;
+        let collection = Collection::survey(Path::new(""), folder, Use::Labelled, Check::Ahead, progress)?;
         let fits =
             |pattern: &str, path: &Path| fits_pattern(pattern, &path.file_name().unwrap_or_default().to_string_lossy());
         let is_idle = |pattern: &&String| !collection.recordings().any(|recording| fits(pattern, &recording.path));

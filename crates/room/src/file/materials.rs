@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use panaural_signal::{BAND_COUNT, Band, PerBand};
 
 use super::{MOST_BYTES, Reading};
-use crate::material::{BUILT_IN, CALIBRATED_SUFFIX, csv, first_edition, into_octaves, usual_scattering};
+use crate::material::{BUILT_IN, BuiltIn, CALIBRATED_SUFFIX, csv, first_edition, into_octaves, usual_scattering};
 use crate::{Class, Material, UnknownMaterial};
 use panaural_table::document::{Fault, Fields, Node};
 use panaural_table::{Table, spelling};
@@ -82,7 +82,7 @@ impl Library {
     }
 
     pub fn find(&self, name: &str) -> Option<Material> {
-        self.own(name).or_else(|| Material::built_in(name).ok().map(|material| self.in_edition(material)))
+        self.own(name).or_else(|| BuiltIn::find(name).map(|entry| self.in_edition(entry.material())))
     }
 
     fn in_edition(&self, mut material: Material) -> Material {

@@ -56,6 +56,11 @@ impl Lattice {
         self.step
     }
 
+    /// So many nodes in a row lie along x.
+    pub fn row_length(&self) -> usize {
+        self.counts.x as usize
+    }
+
     pub fn position(&self, node: usize) -> Vec3 {
         self.cell(self.place(node)).min
     }

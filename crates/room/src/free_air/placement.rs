@@ -22,6 +22,7 @@ const OBLIQUE_BONUS: f32 = 0.15;
 const BEST_RATING: f32 = 1.0 + ASYMMETRY_BONUS;
 const SOURCES_TRIED: usize = 96;
 const SOURCES_PAIRED: usize = 5;
+const OPEN_POINTS_TRIED: usize = 12;
 const BEARINGS: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,6 +46,13 @@ struct Search<'a> {
 }
 
 impl FreeAir {
+    /// A point well inside the air, at a small part of the cost of a suggestion.
+    pub fn open_point(&self) -> Vec3 {
+        let spread = self.lattice.spread_among(&Vec::from_iter(self.air_nodes()), OPEN_POINTS_TRIED);
+        let rated = spread.into_iter().map(|point| (self.clearance(point, f32::MAX), point));
+        best(rated).expect("some were tried").1
+    }
+
     /// The source and the listener: each as given, or else the room's position of that name, or else a suggestion in
     /// sight of the other and about 2 m from it. Both are checked to be in free air.
     pub fn place(&self, source: Option<Vec3>, listener: Option<Vec3>) -> Result<Placement, PlaceError> {

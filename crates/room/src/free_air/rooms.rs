@@ -79,27 +79,24 @@ impl FreeAir {
     }
 
     pub(super) fn measure_extents(&self) -> Vec<Extent> {
-        let mut rooms: Vec<Vec<usize>> = Vec::new();
-        for (node, number) in self.room_numbers.iter().enumerate() {
-            let Some(number) = number.map(usize::from) else { continue };
-            rooms.resize_with(rooms.len().max(number + 1), Vec::new);
-            rooms[number].push(node);
-        }
-        let extent = |nodes: Vec<usize>| {
-            // Nodes come layer by layer, from below.
-            let layer_of = |node: usize| self.lattice.place(node).z;
-            let lowest = &nodes[..nodes.partition_point(|&node| layer_of(node) == layer_of(nodes[0]))];
-            let floor_under =
-                |point: Vec3| point.z - self.distance_along(point, Vec3::NEG_Z, point.z - self.bounds.min.z);
-            Extent {
-                bottom_m: self
-                    .lattice
-                    .spread_among(lowest, SOUNDINGS)
-                    .into_iter()
-                    .map(floor_under)
-                    .fold(f32::MAX, f32::min),
-                nodes: Bounds::around(nodes.iter().map(|&node| self.lattice.position(node))),
+        // By room: the box round its nodes, and those of its lowest layer. Nodes come layer by layer, from below.
+        let mut rooms: Vec<(Bounds, Vec<usize>)> = Vec::new();
+        let mut node = 0;
+        for run in self.room_numbers.chunks(self.lattice.row_length()).flat_map(|row| row.chunk_by(|a, b| a == b)) {
+            let nodes = node..node + run.len();
+            node = nodes.end;
+            let Some(number) = run[0].map(usize::from) else { continue };
+            rooms.resize_with(rooms.len().max(number + 1), || (Bounds::around([]), Vec::new()));
+            let ((bounds, lowest), first) = (&mut rooms[number], self.lattice.position(nodes.start));
+            *bounds = Bounds { min: bounds.min.min(first), max: bounds.max.max(self.lattice.position(nodes.end - 1)) };
+            if first.z == bounds.min.z {
+                lowest.extend(nodes);
             }
+        }
+        let floor_under = |point: Vec3| point.z - self.distance_along(point, Vec3::NEG_Z, point.z - self.bounds.min.z);
+        let extent = |(nodes, lowest): (Bounds, Vec<usize>)| {
+            let soundings = self.lattice.spread_among(&lowest, SOUNDINGS).into_iter().map(floor_under);
+            Extent { nodes, bottom_m: soundings.fold(f32::MAX, f32::min) }
         };
         rooms.into_iter().map(extent).collect()
     }

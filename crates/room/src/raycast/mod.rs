@@ -4,6 +4,7 @@
 mod avx2;
 mod build;
 mod kernel;
+mod packet;
 #[cfg(test)]
 mod tests;
 
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use self::kernel::{Kernel, Leaf, Node, Plain, Ray, WIDTH};
+pub use self::packet::{LANES, Lanes, Mask, NO_TRIANGLE, Vectors};
 use crate::{Bounds, Mesh};
 
 /// A surface this close to an end of a line of sight does not block it, so that the ends may lie on surfaces.
@@ -40,6 +42,7 @@ pub struct Bvh {
     /// The root comes first.
     nodes: Arc<[Node]>,
     leaves: Arc<[Leaf]>,
+    listed: Arc<[packet::Listed]>,
     /// Taken from all coordinates, to keep the precision of a mesh that lies far from the origin.
     centre: Vec3,
     #[cfg(target_arch = "x86_64")]
@@ -52,6 +55,7 @@ impl Bvh {
         let (nodes, leaves, centre) = build::hierarchy(mesh);
         Self {
             nodes: nodes.into(),
+            listed: packet::listed(&leaves).into(),
             leaves: leaves.into(),
             centre,
             #[cfg(target_arch = "x86_64")]

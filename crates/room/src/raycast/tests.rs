@@ -56,6 +56,30 @@ fn both_kernels_find_what_trying_every_triangle_finds() {
 }
 
 #[test]
+fn a_packet_finds_what_its_rays_find_alone() {
+    let whole = ball(Vec3::X);
+    for mesh in [Mesh { triangles: whole.triangles[440..520].to_vec(), ..whole.clone() }, whole] {
+        let (bvh, mut hits) = (Bvh::new(&mesh), 0);
+        let rays: Vec<(Vec3, Vec3)> = spread(320).zip(spread(720).skip(400).map(Vec3::normalize)).collect();
+        for rays in rays.chunks(LANES) {
+            let [mut origins, mut directions] = [Vectors::default(); 2];
+            for (lane, &(origin, direction)) in rays.iter().enumerate() {
+                origins.set(lane, origin);
+                directions.set(lane, direction);
+            }
+            let (distances, triangles) = bvh.nearest_of_each(&origins, &directions, &[99.0; LANES], Mask::of(|_| true));
+            for (lane, &(origin, direction)) in rays.iter().enumerate() {
+                let alone = bvh.nearest(origin, direction, 99.0);
+                assert_eq!(triangles[lane], alone.map_or(NO_TRIANGLE, |hit| hit.triangle));
+                assert!(alone.is_none_or(|hit| (hit.distance - distances[lane]).abs() < 1e-4));
+                hits += usize::from(alone.is_some());
+            }
+        }
+        assert!(hits > 20);
+    }
+}
+
+#[test]
 fn no_ray_slips_through_an_edge_or_a_corner() {
     for centre in [Vec3::ZERO, Vec3::new(900.0, -400.0, 30.0)] {
         let mesh = ball(centre);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::layout_chunk::chunk;
 use super::{AudioError, AudioProblem, checked_peak, layout_chunk};
-use crate::{Audio, ChannelLayout, RATES_HZ};
+use crate::{Audio, ChannelLayout, RATES_HZ, random_bits, vectorised};
 
 pub(super) const TAG_PCM: u16 = 1;
 pub(super) const TAG_FLOAT: u16 = 3;
@@ -41,7 +41,6 @@ pub struct WavWriter {
     file: BufWriter<File>,
     spec: Spec,
     frames: u64,
-    dither: fastrand::Rng,
 }
 
 impl WavWriter {
@@ -64,7 +63,7 @@ impl WavWriter {
     ) -> Result<Self, AudioError> {
         let (path, spec) = (path.as_ref(), Spec { rate, channel_count, format, layout });
         let file = spec.start(path).map_err(|problem| problem.at(path))?;
-        Ok(Self { path: path.to_owned(), file, spec, frames: 0, dither: fastrand::Rng::with_seed(0) })
+        Ok(Self { path: path.to_owned(), file, spec, frames: 0 })
     }
 
     /// Fails on a sample that is not finite, or that an integer format would clip.
@@ -92,19 +91,17 @@ impl WavWriter {
         if checked_peak(piece, self.frames)? > 1.0 && self.spec.format != SampleFormat::Float32 {
             return Err(AudioProblem::WouldClip);
         }
-        let (file, dither) = (&mut self.file, &mut self.dither);
+        let file = &mut self.file;
         match self.spec.format {
-            SampleFormat::Float32 => interleave(piece, file, f32::to_le_bytes)?,
-            SampleFormat::Int24 => interleave(piece, file, |sample| {
+            SampleFormat::Float32 => interleave(piece, file, |sample, _| sample.to_le_bytes())?,
+            SampleFormat::Int24 => interleave(piece, file, |sample, _| {
                 let [low, middle, high, _] = nearest(f64::from(sample) * 8_388_608.0).min(8_388_607).to_le_bytes();
                 [low, middle, high]
             })?,
-            SampleFormat::Int16 => interleave(piece, file, |sample| {
-                let (steps, random) = (f64::from(sample) * 32_768.0, dither.u32(..));
-                let triangular = (f64::from(random >> 16) - f64::from(random & 0xFFFF)) / 65_536.0;
-                let is_whole = f64::from(nearest(steps)) == steps;
-                (nearest(if is_whole { steps } else { steps + triangular }).clamp(-32_768, 32_767) as i16).to_le_bytes()
-            })?,
+            SampleFormat::Int16 => {
+                let before = (self.frames * self.spec.channel_count as u64) as u32;
+                interleave(piece, file, |sample, index| dithered(sample, before.wrapping_add(index)).to_le_bytes())?
+            }
         }
         self.frames += piece.frames() as u64;
         Ok(())
@@ -121,7 +118,7 @@ impl Audio {
             layout: self.layout(),
         };
         let mut bytes = spec.header(self.frames() as u64);
-        interleave(self, &mut bytes, f32::to_le_bytes).expect("memory takes every write");
+        interleave(self, &mut bytes, |sample, _| sample.to_le_bytes()).expect("memory takes every write");
         bytes
     }
 
@@ -134,17 +131,17 @@ impl Audio {
             layout: self.layout(),
         };
         let mut bytes = spec.header(self.frames() as u64);
-        let encode = |sample: f32| ((sample * 32_768.0).round() as i16).to_le_bytes();
+        let encode = |sample: f32, _| ((sample * 32_768.0).round() as i16).to_le_bytes();
         interleave(self, &mut bytes, encode).expect("memory takes every write");
         bytes
     }
 }
 
-/// Encodes frame after frame, so that the dither does not depend on where the pieces are cut.
+/// `encode` gets each sample with its place among those of the piece.
 fn interleave<const WIDTH: usize>(
     piece: &Audio,
     file: &mut impl Write,
-    mut encode: impl FnMut(f32) -> [u8; WIDTH],
+    encode: impl Fn(f32, u32) -> [u8; WIDTH],
 ) -> std::io::Result<()> {
     const FRAMES_AT_ONCE: usize = 2048;
     let (mut samples, mut encoded, count) = (Vec::new(), Vec::new(), piece.channel_count());
@@ -153,14 +150,31 @@ fn interleave<const WIDTH: usize>(
         for (index, channel) in piece.channels().iter().enumerate() {
             samples.chunks_exact_mut(count).zip(&channel[first..]).for_each(|(frame, &sample)| frame[index] = sample);
         }
-        encoded.clear();
-        encoded.extend(samples.iter().map(|&sample| encode(sample)));
+        encoded.resize(samples.len(), [0; WIDTH]);
+        vectorised(
+            #[inline(always)]
+            || {
+                for (index, (bytes, &sample)) in encoded.iter_mut().zip(&samples).enumerate() {
+                    *bytes = encode(sample, (first * count + index) as u32);
+                }
+            },
+        );
         file.write_all(encoded.as_flattened())?;
     }
     Ok(())
 }
 
+/// The dither goes by the sample's place in the file, and so does not depend on where the pieces are cut.
+#[inline(always)]
+fn dithered(sample: f32, place: u32) -> i16 {
+    let (steps, random) = (f64::from(sample) * 32_768.0, random_bits(place));
+    let triangular = f64::from((random >> 16) as i32 - (random & 0xFFFF) as i32) / 65_536.0;
+    let is_whole = f64::from(nearest(steps)) == steps;
+    nearest(if is_whole { steps } else { steps + triangular }).clamp(-32_768, 32_767) as i16
+}
+
 /// Rounds without the call that `round` needs on older x86: at 1.5 × 2⁵², the last bits of a float count whole steps.
+#[inline(always)]
 fn nearest(steps: f64) -> i32 {
     (steps + 6_755_399_441_055_744.0).to_bits() as i32
 }

@@ -10,7 +10,7 @@ use crate::labels::MOST_CLASSES;
 use crate::mic::Conversion;
 use crate::recipe::{Choice, EventPlan, LayerPlan, class_key};
 use crate::scene::Spread;
-use crate::sounds::{Collection, Recording, Use};
+use crate::sounds::{Check, Collection, Recording, Use};
 use crate::{Mic, Progress, Recipe, Result, splits};
 
 /// Classes to draw from, each with its files.
@@ -42,7 +42,9 @@ impl Catalogue {
         let of_layers = plan.background.iter().filter_map(|layer| Some((layer.source.as_deref()?, Use::Background)));
         let all = of_events.chain(of_layers).collect::<BTreeSet<_>>();
         let (models, mut sources): (Vec<_>, Vec<_>) = all.into_iter().partition(|source| source.1 == Use::Synthesized);
-        let survey = |&(source, purpose): &(&Path, Use)| Collection::survey(&recipe.folder, source, purpose, progress);
+        // Copies matter only where they could fall into different splits.
+        let check = if matches!(&plan.splits[..], [only] if only.files.is_empty()) { Check::WhenDrawn } else { Check::Ahead };
+        let survey = |&(source, purpose): &(&Path, Use)| Collection::survey(&recipe.folder, source, purpose, check, progress);
         let mut collections = sources.iter().map(survey).collect::<Result<Vec<_>>>()?;
         sources.extend(&models);
         let place = |source: &Path, purpose| sources.iter().take_while(|&&other| other != (source, purpose)).count();

@@ -16,6 +16,17 @@ use crate::{Progress, Result, files};
 /// the survey of a compressed collection quick.
 const TELLING_SAMPLES: usize = 8192;
 
+/// Checking so many compressed files takes about as long as a scene.
+const MOST_CHECKED_AHEAD: usize = 50;
+
+/// When the compressed events of a large collection are first decoded.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Check {
+    /// Which also finds the copies among them.
+    Ahead,
+    WhenDrawn,
+}
+
 /// What a folder is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Use {
@@ -35,7 +46,7 @@ pub struct Recording {
     pub(crate) samples_checksum: Option<String>,
     pub(crate) likeness: Likeness,
     pub channel_count: usize,
-    /// Of a compressed event, only as far as its first sound.
+    /// This and the channels are those of as much as was decoded.
     pub duration_s: f64,
     /// `None` while it has none, or if no split takes it.
     pub split: Option<usize>,
@@ -56,7 +67,7 @@ pub struct Collection {
 
 impl Collection {
     /// Each subfolder is a class. Sounds that lie in none are a class named after their own folder.
-    pub fn survey(base: &Path, source: &Path, purpose: Use, progress: Progress) -> Result<Self> {
+    pub fn survey(base: &Path, source: &Path, purpose: Use, check: Check, progress: Progress) -> Result<Self> {
         let root = base.join(source);
         let real = root.canonicalize().map_err(unreadable(&root))?;
         let home = if real.is_dir() { real.as_path() } else { real.parent().unwrap_or(&real) };
@@ -67,10 +78,11 @@ impl Collection {
             false => vec![(home, source.to_owned())],
         };
 
+        let is_deferred = check == Check::WhenDrawn && candidates.len() > MOST_CHECKED_AHEAD;
         let (done, stage) = (AtomicUsize::new(0), format!("checking {}", source.display()));
         let examined = candidates.par_iter().map(|(_, path)| {
             progress(&stage, done.fetch_add(1, Ordering::Relaxed) as f32 / candidates.len() as f32)?;
-            Ok(examine(base, path, purpose))
+            Ok(examine(base, path, purpose, is_deferred))
         });
         for ((class, _), outcome) in candidates.iter().zip(examined.collect::<Result<Vec<_>>>()?) {
             // A class keeps its number even if all its files are bad.
@@ -119,12 +131,25 @@ impl Collection {
 }
 
 /// Reads a file through. A compressed event holds no NaN and is slow to decode, so it is read only until it sounds.
-fn examine(base: &Path, path: &Path, purpose: Use) -> Result<Recording> {
+fn examine(base: &Path, path: &Path, purpose: Use, is_deferred: bool) -> Result<Recording> {
     let full = base.join(path);
     if !full.is_file() || path.to_str().is_none() {
         return Err(unusable(&full, "it is not a plain file with a name in Unicode"));
     }
     let may_stop = purpose != Use::Background && files::has_extension(path, &["flac", "ogg", "oga", "mp3", "m4a"]);
+    let unread = Recording {
+        path: path.to_owned(),
+        checksum: files::checksum(&full)?,
+        samples_checksum: None,
+        likeness: Likeness::new(),
+        channel_count: 0,
+        duration_s: 0.0,
+        split: None,
+        voice: None,
+    };
+    if may_stop && is_deferred {
+        return Ok(unread);
+    }
     let (mut reader, mut length, mut has_sounded) = (AudioReader::open(&full)?, 0, false);
     let mut opening: Vec<[u8; 4]> = Vec::new();
     let (mut likeness, least_length) = (Likeness::new(), (Likeness::LENGTH_S * f64::from(reader.rate())) as usize);
@@ -143,16 +168,13 @@ fn examine(base: &Path, path: &Path, purpose: Use) -> Result<Recording> {
         return Err(unusable(&full, "it is silent"));
     }
     Ok(Recording {
-        path: path.to_owned(),
-        checksum: files::checksum(&full)?,
         samples_checksum: reader
             .frames()
             .map(|frames| format!("{frames} {}", files::checksum_of(opening.as_flattened()))),
         likeness,
         channel_count: reader.channel_count(),
         duration_s: length as f64 / f64::from(reader.rate()),
-        split: None,
-        voice: None,
+        ..unread
     })
 }
 

@@ -11,7 +11,7 @@ mod synthesized;
 
 pub use self::activity::{Activity, Loudness};
 pub use self::clip::{Shelf, in_mono, read_loop, read_mono};
-pub use self::collection::{Collection, Recording, Use};
+pub use self::collection::{Check, Collection, Recording, Use};
 pub use self::effects::performed;
 #[cfg(feature = "generative")]
 pub use self::generative::open_model;

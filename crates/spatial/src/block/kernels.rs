@@ -3,11 +3,12 @@
 use panaural_signal::fourier::add_at;
 use pulp::{Arch, Simd, WithSimd};
 
+use crate::in_eights;
 use crate::sinc::{self, HALF_WIDTH};
 
 /// Eight vectors of the widest kind. The filters read and write up to this many frames past the end.
 pub const TILE: usize = 128;
-/// [`Blend::run_in_steps`] holds its weights for this many frames, with vectors of up to 256 bits.
+/// [`Blend::run_in_steps`] holds its weights for this many frames at most.
 pub const STEP_FRAMES: usize = 64;
 const TAPS: usize = 2 * HALF_WIDTH;
 /// Rounding a position to one of this many within a frame leaves an error of −83 dB at a fiftieth of the rate.
@@ -78,35 +79,38 @@ impl WithSimd for Steps<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let (Blend { input, from, to, ramp: (start, step), frames, output, .. }, lanes) = (self.blend, S::F32_LANES);
-        for first in (0..frames).step_by(8 * lanes) {
-            let share = start + step * first.midpoint(frames.min(first + 8 * lanes)) as f32;
-            self.weights
-                .iter_mut()
-                .zip(from)
-                .zip(to)
-                .for_each(|((weight, from), to)| *weight = from + (to - from) * share);
-            let mut sums = [simd.splat_f32s(0.0); 8];
+        let parts = (STEP_FRAMES / lanes).min(8);
+        for first in (0..frames).step_by(parts * lanes) {
+            let share = start + step * first.midpoint(frames.min(first + parts * lanes)) as f32;
+            for ((weight, from), to) in self.weights.iter_mut().zip(from).zip(to) {
+                *weight = from + (to - from) * share;
+            }
+            // With few parts, two sets of sums keep the additions from waiting for each other.
+            let (mut sums, sets) = ([[simd.splat_f32s(0.0); 8]; 2], 8 / parts);
             // Taps that lie a whole vector apart meet the same samples, so four of them share each load.
             let groups = self.weights.chunks_exact(4 * lanes);
             let single = groups.remainder().iter().zip(from.len() - groups.remainder().len()..);
             for (group, weights) in groups.enumerate() {
                 for lane in 0..lanes {
-                    let samples = S::as_simd_f32s(&input[first + 4 * lanes * group + lane..][..11 * lanes]).0;
-                    let weights: [_; 4] = std::array::from_fn(|tap| simd.splat_f32s(weights[lane + tap * lanes]));
+                    let samples = S::as_simd_f32s(&input[first + 4 * lanes * group + lane..][..(parts + 3) * lanes]).0;
                     for tap in 0..4 {
-                        for part in 0..8 {
-                            sums[part] = simd.mul_add_e_f32s(samples[part + tap], weights[tap], sums[part]);
+                        let (weight, sums) = (simd.splat_f32s(weights[lane + tap * lanes]), &mut sums[tap % sets]);
+                        for part in 0..parts {
+                            sums[part] = simd.mul_add_e_f32s(samples[part + tap], weight, sums[part]);
                         }
                     }
                 }
             }
             for (&weight, tap) in single {
-                let samples = S::as_simd_f32s(&input[first + tap..][..8 * lanes]).0;
-                for part in 0..8 {
-                    sums[part] = simd.mul_add_e_f32s(samples[part], simd.splat_f32s(weight), sums[part]);
+                let samples = S::as_simd_f32s(&input[first + tap..][..parts * lanes]).0;
+                for part in 0..parts {
+                    sums[0][part] = simd.mul_add_e_f32s(samples[part], simd.splat_f32s(weight), sums[0][part]);
                 }
             }
-            S::as_mut_simd_f32s(&mut output[first..][..8 * lanes]).0.copy_from_slice(&sums);
+            let output = S::as_mut_simd_f32s(&mut output[first..][..parts * lanes]).0;
+            for part in 0..parts {
+                output[part] = simd.add_f32s(sums[0][part], sums[1][part]);
+            }
         }
     }
 }
@@ -129,10 +133,10 @@ impl Interpolator {
     }
 
     /// Output frame `n` is the input at `start + n * step`, counted from the input's frame `HALF_WIDTH - 1`.
-    pub fn read(&self, arch: Arch, input: &[f32], start: f64, step: f64, output: &mut [f32]) {
+    pub fn read(&self, input: &[f32], start: f64, step: f64, output: &mut [f32]) {
         let fixed = |frames: f64| (frames * (PHASES << 32) as f64) as u64;
         let position = fixed(start + 0.5 / PHASES as f64);
-        arch.dispatch(Read { kernels: &self.kernels, input, position, step: fixed(step), output });
+        in_eights(Read { kernels: &self.kernels, input, position, step: fixed(step), output });
     }
 }
 
@@ -206,10 +210,8 @@ mod tests {
     fn a_tone_is_read_between_its_samples() {
         let tone = |frame: f64| (0.4 * frame).sin() as f32;
         let input: Vec<f32> = (0..200).map(|frame| tone(f64::from(frame) - (HALF_WIDTH - 1) as f64)).collect();
-        for arch in [Arch::new(), Arch::Scalar] {
-            let mut output = [0.0; 100];
-            Interpolator::new().read(arch, &input, 0.3, 1.0583, &mut output);
-            assert!((0..100).all(|frame| (output[frame] - tone(0.3 + 1.0583 * frame as f64)).abs() < 1e-3));
-        }
+        let mut output = [0.0; 100];
+        Interpolator::new().read(&input, 0.3, 1.0583, &mut output);
+        assert!((0..100).all(|frame| (output[frame] - tone(0.3 + 1.0583 * frame as f64)).abs() < 1e-3));
     }
 }

@@ -90,7 +90,7 @@ impl Workbench {
         }
         .run(self.arch);
         let block = &mut self.delayed[self.pickup.taps() - 1..][..frames];
-        self.interpolator.read(self.arch, &self.coloured, start, step, block);
+        self.interpolator.read(&self.coloured, start, step, block);
     }
 }
 

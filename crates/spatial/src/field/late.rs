@@ -37,13 +37,17 @@ impl LateField {
     /// Adds energy that comes from `direction` (of any length, in the world frame). The field grows to hold it.
     #[inline]
     pub fn add(&mut self, time_s: f64, direction: Vec3, energy: PerBand) {
-        let bin = (time_s * Self::BIN_S.recip()) as usize;
+        self.add_in((time_s * Self::BIN_S.recip()) as usize, Sector::of(direction), energy);
+    }
+
+    #[inline(always)]
+    pub fn add_in(&mut self, bin: usize, sector: Sector, energy: PerBand) {
         let frame = Self::frame_of(bin);
         if bin >= self.energy.len() || frame >= self.frames.len() {
             self.grow(bin + 1, frame + 1);
         }
         self.energy[bin] += energy;
-        self.frames[frame][Sector::of(direction).index()] += energy;
+        self.frames[frame][sector.index()] += energy;
     }
 
     /// Adds another field, such as that of another batch of rays.

@@ -21,14 +21,11 @@ impl Sector {
     }
 
     /// The sector that holds a direction of any length.
-    #[inline]
+    #[inline(always)]
     pub fn of(direction: Vec3) -> Self {
-        let Vec3 { x, y, z } = direction;
-        let (axis, along, u, v) = match direction.abs() {
-            size if size.x >= size.y && size.x >= size.z => (0, x, y, z),
-            size if size.y >= size.z => (1, y, z, x),
-            _ => (2, z, x, y),
-        };
+        let (Vec3 { x, y, z }, size) = (direction, direction.abs());
+        let other = if size.y >= size.z { (1, y, z, x) } else { (2, z, x, y) };
+        let (axis, along, u, v) = if (size.x >= size.y) & (size.x >= size.z) { (0, x, y, z) } else { other };
         let cut = CUT * along.abs();
         let cell = |across: f32| u8::from(across > -cut) + u8::from(across > cut);
         Self(9 * (2 * axis + u8::from(along < 0.0)) + 3 * cell(u) + cell(v))

@@ -154,7 +154,10 @@ fn mix<'a>(nodes: impl IntoIterator<Item = (&'a Node, f32)>, filters: &mut [f32]
     filters.fill(0.0);
     for (node, weight) in nodes {
         add_scaled(&mut delays, &node.delays, weight);
-        add_scaled(filters, &node.filters, weight);
+        crate::vectorised(
+            #[inline(always)]
+            || add_scaled(filters, &node.filters, weight),
+        );
     }
     delays
 }

@@ -13,12 +13,13 @@ use panaural_signal::{Audio, ChannelLayout};
 
 use self::arrivals::ArrivalRenderer;
 pub(crate) use self::colour::Colour;
-use self::tail::{Palette, Tail};
+use self::tail::{Facing, KeptPatterns, Palette, Tail};
 use crate::ambisonics::{Convention, Format, decoder};
 use crate::{Arrival, FilterMatrix, LowBand, Microphone, Part, Pickup, SoundField};
 
 /// The span of the transforms: enough to tell the 63 Hz octave from the next.
 const TRANSFORM_S: f64 = 0.04;
+const MOST_CHANNELS_KEPT: usize = 8;
 
 /// The response of a microphone, turned as given, in a sound field. See [`Renderer::render`].
 pub fn render(field: &SoundField, microphone: &Microphone, world_from_listener: Quat, rate: u32, seed: u64) -> Audio {
@@ -38,6 +39,8 @@ pub struct Renderer {
     microphone: Microphone,
     /// For a low band.
     decoder: OnceLock<FilterMatrix>,
+    /// With the `world_from_listener` that they hold for.
+    patterns: Option<(Quat, KeptPatterns)>,
 }
 
 impl Renderer {
@@ -55,7 +58,15 @@ impl Renderer {
             fourier,
             microphone: microphone.clone(),
             decoder: OnceLock::new(),
+            patterns: None,
         }
+    }
+
+    /// Makes the responses for one orientation quicker, from the second on. That takes 4 MB for each channel, so it is not
+    /// done for a large array.
+    pub fn mostly_facing(self, world_from_listener: Quat) -> Self {
+        let is_small = self.pickup.channel_count() <= MOST_CHANNELS_KEPT;
+        Self { patterns: is_small.then(|| (world_from_listener, KeptPatterns::default())), ..self }
     }
 
     /// Sample 0 is the moment of emission, and the response lasts until the last sound has rung out.
@@ -78,7 +89,9 @@ impl Renderer {
                 }
                 Some(omni) => {
                     let pressure = tail.pressure(&arrivals.render(omni, &mut fourier)[0], &mut fourier);
-                    tail.add_to(&mut channels, &pressure, &self.pickup, listener_from_world, &mut fourier);
+                    let kept = self.patterns.as_ref().filter(|kept| kept.0 == world_from_listener).map(|kept| &kept.1);
+                    let facing = Facing { pickup: &self.pickup, listener_from_world, kept };
+                    tail.add_to(&mut channels, &pressure, facing, &mut fourier);
                 }
             }
         }

@@ -3,6 +3,8 @@
 use panaural_signal::OctaveFilter;
 use pulp::{Simd, WithSimd};
 
+use crate::in_eights;
+
 pub const LANES: usize = 8;
 pub type Lanes = [f32; LANES];
 
@@ -32,23 +34,14 @@ impl Bank {
 
     /// Filters a signal from rest into `outputs`, and returns their energy between each two of the `edges`.
     pub fn analyse(&self, signal: &[f32], edges: &[usize], outputs: &mut [Lanes]) -> Vec<Lanes> {
-        dispatch(Analyse { bank: self, signal, edges, outputs })
+        in_eights(Analyse { bank: self, signal, edges, outputs })
     }
 
     /// The transpose of the filtering: weighs `outputs` by one factor between each two `edges`, and runs them through
     /// the filters backward in time, in place.
     pub fn transpose(&self, outputs: &mut [Lanes], edges: &[usize], factors: &[Lanes]) {
-        dispatch(Transpose { bank: self, outputs, edges, factors });
+        in_eights(Transpose { bank: self, outputs, edges, factors });
     }
-}
-
-/// Runs with the widest vectors that are no wider than the bank. Narrower ones take it part by part.
-fn dispatch<Work: WithSimd>(work: Work) -> Work::Output {
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    if let Some(avx2) = pulp::x86::V3::try_new() {
-        return Simd::vectorize(avx2, work);
-    }
-    pulp::Arch::new().dispatch(work)
 }
 
 struct Analyse<'a> {

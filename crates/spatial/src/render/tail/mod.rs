@@ -9,6 +9,7 @@ mod envelope;
 mod frames;
 mod noise;
 mod palette;
+mod patterns;
 mod spread;
 mod steady;
 
@@ -20,8 +21,18 @@ use self::envelope::Envelope;
 use self::frames::Frames;
 use self::noise::Noise;
 pub use self::palette::Palette;
-use self::spread::{Patterns, Waves};
+pub use self::patterns::KeptPatterns;
+use self::patterns::Pattern;
+use self::spread::Waves;
 use crate::{LateField, Pickup, SoundField};
+
+/// A microphone, turned some way.
+#[derive(Clone, Copy)]
+pub struct Facing<'a> {
+    pub pickup: &'a Pickup,
+    pub listener_from_world: Quat,
+    pub kept: Option<&'a KeptPatterns>,
+}
 
 pub struct Tail<'a> {
     late: &'a LateField,
@@ -69,21 +80,20 @@ impl<'a> Tail<'a> {
         &self,
         channels: &mut [Vec<f32>],
         pressure: &[f32],
-        pickup: &Pickup,
-        listener_from_world: Quat,
+        facing: Facing,
         fourier: &mut Fourier,
     ) {
         // The channels of ambisonics and of arrays are going to be combined, and must stay true to each other.
-        if !pickup.is_head() {
-            return self.spread(pressure, pickup, listener_from_world, fourier, channels, |_, _, _| {});
+        if !facing.pickup.is_head() {
+            return self.spread(pressure, facing, fourier, channels, |_, _, _| {});
         }
         // Each ear is heard by itself, and is steadied as the pressure was.
         let mut tails = vec![vec![0.0; pressure.len()]; channels.len()];
         let mut gains = vec![vec![PerBand::default(); self.frames.count()]; channels.len()];
-        let note_gains = |frame: usize, waves: &Waves, patterns: &Patterns| {
-            gains.iter_mut().enumerate().for_each(|(ear, gains)| gains[frame] = patterns.band_gains(ear, waves));
+        let note_gains = |frame: usize, waves: &Waves, pattern: &Pattern| {
+            gains.iter_mut().enumerate().for_each(|(ear, gains)| gains[frame] = pattern.band_gains(ear, &waves.shares, &waves.amplitudes, self.palette));
         };
-        self.spread(pressure, pickup, listener_from_world, fourier, &mut tails, note_gains);
+        self.spread(pressure, facing, fourier, &mut tails, note_gains);
         let (goal, freedom) = (self.goal(), self.envelope.freedom());
         for ((channel, tail), gains) in channels.iter_mut().zip(&mut tails).zip(&gains) {
             let at_ear = |(bin, energy): (usize, &PerBand)| *energy * self.frames.at_bin(gains, bin);

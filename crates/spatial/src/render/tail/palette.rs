@@ -92,14 +92,11 @@ impl Palette {
 
     /// By how much each filter's reading changes when a frame with these `amplitudes` gets these gains in power.
     pub fn change(&self, amplitudes: &[f32], gains: &[f32]) -> PerBand {
+        let before: Vec<f32> = amplitudes.iter().map(|amplitude| amplitude * amplitude).collect();
+        let after: Vec<f32> = before.iter().zip(gains).map(|(power, gain)| power * gain).collect();
         PerBand::from_fn(|band| {
-            let bins = self.filters[band as usize].iter().zip(amplitudes).zip(gains);
-            let (after, before) =
-                bins.fold((0.0, f32::MIN_POSITIVE), |(after, before), ((filter, amplitude), gain)| {
-                    let power = filter * amplitude * amplitude;
-                    (after + power * gain, before + power)
-                });
-            after / before
+            let through = |powers: &[f32]| dot(&self.filters[band as usize], &powers[..self.filters[band as usize].len()]);
+            through(&after) / (through(&before) + f32::MIN_POSITIVE)
         })
     }
 

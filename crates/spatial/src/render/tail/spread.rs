@@ -7,15 +7,13 @@
 //! The noises must change with the positions as the pressure does, so each gets the pressure's phase shifts. It is
 //! cheaper to take those out of the pressure, and to put them back into each channel.
 
-use glam::Quat;
-use panaural_signal::fourier::{Complex32, Fourier, add_product, add_scaled};
+use panaural_signal::fourier::{Complex32, Fourier, add_scaled};
 use panaural_signal::{Band, PerBand};
 
-use super::Tail;
-use crate::{LateField, Pickup, Sector, vectorised};
+use super::patterns::{Pattern, TURNS};
+use super::{Facing, Tail};
+use crate::{LateField, Sector, vectorised};
 
-/// From frame to frame a wave moves over a grid of this many by this many places in its sector: 486 directions.
-const GRID: usize = 3;
 /// Each sector's noise is a stretch of one long spectrum, which begins at random within its own stride.
 const NOISE_STRIDE: usize = 256;
 /// Streams of noise from this number on are not used by the frames of the pressure.
@@ -26,23 +24,28 @@ impl Tail<'_> {
     pub(super) fn spread(
         &self,
         pressure: &[f32],
-        pickup: &Pickup,
-        listener_from_world: Quat,
+        facing: Facing,
         fourier: &mut Fourier,
         channels: &mut [Vec<f32>],
-        mut watch: impl FnMut(usize, &Waves, &Patterns),
+        mut watch: impl FnMut(usize, &Waves, &Pattern),
     ) {
-        let mut waves = Waves::new(self, fourier.bins());
-        let mut patterns = Patterns::new(pickup, fourier.bins());
+        let (mut waves, mut latest) = (Waves::new(self, fourier.bins()), None);
         let mut heard = vec![Complex32::ZERO; fourier.bins()];
         // Frames that share their directions are done together, since the microphone's answer to them is costly.
-        for first in 0..(GRID * GRID).min(self.frames.count()) {
-            patterns.aim(first, listener_from_world, fourier);
-            for frame in (first..self.frames.count()).step_by(GRID * GRID) {
+        for turn in 0..TURNS.min(self.frames.count()) {
+            let mut make = |spent| Pattern::new(facing.pickup, turn, facing.listener_from_world, fourier, spent);
+            let pattern = match facing.kept {
+                Some(kept) => kept[turn].get_or_init(|| make(None)),
+                None => {
+                    let spent = latest.take();
+                    latest.insert(make(spent))
+                }
+            };
+            for frame in (turn..self.frames.count()).step_by(TURNS) {
                 waves.split(frame, self.frames.carrier(frame, &self.envelope.gains, pressure, fourier));
-                watch(frame, &waves, &patterns);
+                watch(frame, &waves, pattern);
                 for (index, channel) in channels.iter_mut().enumerate() {
-                    patterns.hear(index, &waves.spectra, &mut heard);
+                    pattern.hear(index, &waves.spectra, &mut heard);
                     heard.iter_mut().zip(&waves.shifts).for_each(|(value, shift)| *value *= shift);
                     self.frames.add(frame, fourier.inverse(&heard), &self.envelope.gains, channel);
                 }
@@ -57,9 +60,9 @@ pub struct Waves<'a> {
     noise: Vec<Complex32>,
     /// For each of the field's frames of directions.
     period_shares: Vec<[PerBand; Sector::COUNT]>,
-    shares: [PerBand; Sector::COUNT],
+    pub shares: [PerBand; Sector::COUNT],
     /// The magnitudes that the pressure is expected to have.
-    amplitudes: Vec<f32>,
+    pub amplitudes: Vec<f32>,
     /// What the positions add to the phases. `spectra` leaves it out.
     shifts: Vec<Complex32>,
     /// By sector, then by frequency.
@@ -138,80 +141,5 @@ impl<'a> Waves<'a> {
             }
         }
         sums.map(|sum| sum.zip_with(total, |sum, total| sum / total))
-    }
-}
-
-/// The microphone's answer to one direction in each sector.
-pub struct Patterns<'a> {
-    pickup: &'a Pickup,
-    /// By sector, then by channel, for a coincident microphone.
-    gains: Vec<f32>,
-    /// By sector, then by channel, then by frequency, for any other.
-    spectra: Vec<Complex32>,
-}
-
-impl<'a> Patterns<'a> {
-    fn new(pickup: &'a Pickup, bins: usize) -> Self {
-        let count = Sector::COUNT * pickup.channel_count();
-        let (gains, spectra) = if pickup.is_coincident() { (count, 0) } else { (0, count * bins) };
-        Self { pickup, gains: vec![0.0; gains], spectra: vec![Complex32::ZERO; spectra] }
-    }
-
-    fn aim(&mut self, turn: usize, listener_from_world: Quat, fourier: &mut Fourier) {
-        let (channels, mut delays) = (self.pickup.channel_count(), self.pickup.buffers().0);
-        // A square grid would put many waves in the planes of the axes, where spaced capsules hear them alike. So
-        // it is sheared, and jittered a little.
-        let mut jitter = fastrand::Rng::with_seed(turn as u64);
-        for sector in Sector::all() {
-            // Sectors take the places in different orders, so that no frame leans one way.
-            let place = (turn + 4 * sector.index() + sector.index() / 9) % (GRID * GRID);
-            let (row, column) = (place / GRID, place % GRID);
-            let steps = [GRID * row + column, GRID * column + GRID - 1 - row];
-            let [u, v] = steps.map(|step| (step as f32 + jitter.f32()) / (GRID * GRID) as f32);
-            let direction = listener_from_world * sector.direction_at(u, v);
-            if self.pickup.is_coincident() {
-                self.pickup.respond(
-                    direction,
-                    f32::INFINITY,
-                    &mut delays,
-                    &mut self.gains[sector.index() * channels..],
-                );
-            } else {
-                let spectra = &mut self.spectra[sector.index() * channels * fourier.bins()..];
-                self.pickup.spectra(direction, fourier, spectra);
-            }
-        }
-    }
-
-    /// The energy that a channel can expect from the waves in each band, against an omni's. Not for a coincident
-    /// microphone.
-    pub fn band_gains(&self, channel: usize, waves: &Waves) -> PerBand {
-        let (palette, bins) = (waves.tail.palette, waves.amplitudes.len());
-        let mut gains = vec![0.0; bins];
-        for band in Band::ALL {
-            let span = palette.bins_of(band);
-            for (spectra, share) in self.spectra.chunks(self.pickup.channel_count() * bins).zip(&waves.shares) {
-                let pairs = gains[span.clone()].iter_mut().zip(&spectra[channel * bins..][span.clone()]);
-                pairs.for_each(|(gain, value)| *gain += share[band] * value.norm_sqr());
-            }
-        }
-        palette.change(&waves.amplitudes, &gains)
-    }
-
-    fn hear(&self, channel: usize, waves: &[Complex32], heard: &mut [Complex32]) {
-        let bins = heard.len();
-        heard.fill(Complex32::ZERO);
-        vectorised(
-            #[inline(always)]
-            || {
-                for (sector, wave) in waves.chunks(bins).enumerate() {
-                    let index = sector * self.pickup.channel_count() + channel;
-                    match self.gains.get(index) {
-                        Some(&gain) => add_scaled(heard, wave, gain),
-                        None => add_product(heard, wave, &self.spectra[index * bins..][..bins]),
-                    }
-                }
-            },
-        );
     }
 }
