@@ -1,7 +1,7 @@
 //! How many rays are sent.
 //!
-//! A first launch is sized by the room. While a listener's level or decay is still uncertain, one with four times the
-//! rays takes its place. That rule is why the qualities agree.
+//! A first launch is sized by the room. While a listener's level or decay is still uncertain, one with two or four times
+//! the rays takes its place. That rule is why the qualities agree.
 
 use crate::ray_tracing::{POPULATION_SIZE, Uncertainty};
 use crate::scene::Scene;
@@ -26,6 +26,8 @@ const DRAFT_RAYS: (usize, usize) = (400, 8192);
 /// With fewer, the level at the far ear wanders by 0.3 dB from step to step in a small room.
 const LIVE_RAYS: usize = 6144;
 const REFERENCE_RAYS_PER_M3: f32 = 20.0;
+/// A decay that is trimmed takes some of the noise out of C80.
+const RAYS_PER_M3_IF_T30_IS_GIVEN: f32 = 12.0;
 const REFERENCE_RAYS: (f32, f32) = (1536.0, 16384.0);
 /// The variance between seeds grows with [`Scene::unevenness`]. These keep C80 as steady in boxes with hard walls
 /// and an absorbent ceiling.
@@ -47,7 +49,8 @@ const T30_TOLERANCE_IF_LONG: f32 = 0.01;
 const DRAFT_TOLERANCE: [f32; 2] = [0.15, 0.15];
 /// The uncertainty is read from the differences between populations.
 const FEWEST_POPULATIONS: usize = 4;
-const GROWTH: usize = 4;
+/// Rays are doubled if that should leave no more than this share of the allowed variance, and else quadrupled.
+const HOPED_VARIANCE: f32 = 0.8;
 const MOST_RAYS: usize = 300_000;
 
 /// The size of one launch.
@@ -93,19 +96,23 @@ impl Budget {
             late_rays: factor * late_rays,
             populations: (factor * first).div_ceil(POPULATION_SIZE).max(FEWEST_POPULATIONS),
         };
-        let next = |factor: &usize| Some(factor * GROWTH).filter(|next| given.is_none() && next * first <= MOST_RAYS);
+        let next = |factor: &usize| Some(2 * factor).filter(|next| given.is_none() && next * first <= MOST_RAYS);
         Self { rounds: std::iter::successors(Some(1), next).map(round).collect(), tolerance, most_flights }
     }
 
-    /// Whether a round that took so many flights is the last for a listener.
-    pub fn is_last(&self, round: usize, flights: usize, uncertainty: &Uncertainty) -> bool {
-        let is_met = uncertainty.pooled().into_iter().zip(self.tolerance).all(|(found, allowed)| found <= allowed);
-        round + 1 == self.rounds.len() || GROWTH * flights > self.most_flights || is_met
+    /// The round that a listener needs after one that took so many flights, if any.
+    pub fn next(&self, round: usize, flights: usize, uncertainty: &Uncertainty) -> Option<usize> {
+        let ratios = uncertainty.pooled().into_iter().zip(self.tolerance).map(|(found, allowed)| found / allowed);
+        let variance = ratios.fold(0.0, f32::max).powi(2);
+        let wanted = usize::from(variance > 1.0) + usize::from(variance > 2.0 * HOPED_VARIANCE);
+        let is_allowed = |&doublings: &usize| round + doublings < self.rounds.len() && flights << doublings <= self.most_flights;
+        (1..=wanted).rfind(is_allowed).map(|doublings| round + doublings)
     }
 }
 
 pub(crate) fn reference_rays(scene: &Scene) -> usize {
-    let by_size = (REFERENCE_RAYS_PER_M3 * scene.size_m.powi(3)).max(REFERENCE_RAYS.0);
+    let per_m3 = if scene.room.t30_s.is_some() { RAYS_PER_M3_IF_T30_IS_GIVEN } else { REFERENCE_RAYS_PER_M3 };
+    let by_size = (per_m3 * scene.size_m.powi(3)).max(REFERENCE_RAYS.0);
     let for_unevenness = (1.0 + RAYS_PER_UNEVENNESS * scene.unevenness().max()).min(MOST_FOR_UNEVENNESS);
     (by_size * for_unevenness).min(REFERENCE_RAYS.1) as usize
 }

@@ -122,7 +122,8 @@ impl Simulator {
         let first_reflection = arrivals.iter().find(|arrival| arrival.id != 0);
         let shortest_m = first_reflection.map_or(f32::MAX, |first| first.time_s as f32 * speed_of_sound);
         let receiver = Receiver::new(&self.scene, listener, shortest_m);
-        let if_last = |round: usize| {
+        let mut round = 0;
+        let (copies, losses) = loop {
             let launch = self.launch(source, images, round);
             let heard = launch.map(|index| {
                 let mut copy = receiver.clone();
@@ -131,10 +132,11 @@ impl Simulator {
             let (accounts, copies): (Vec<Account>, Vec<Receiver>) = heard.into_iter().unzip();
             let uncertainty = may_refine.then(|| Uncertainty::of(&self.scene, &arrivals, &copies));
             let flights = accounts.iter().map(|account| account.flights as usize).sum();
-            let is_last = uncertainty.is_none_or(|uncertainty| self.budget.is_last(round, flights, &uncertainty));
-            is_last.then(|| (copies, Losses { uncertainty, ..Losses::of(&accounts, launch.rays) }))
+            match uncertainty.and_then(|uncertainty| self.budget.next(round, flights, &uncertainty)) {
+                Some(next) => round = next,
+                None => break (copies, Losses { uncertainty, ..Losses::of(&accounts, launch.rays) }),
+            }
         };
-        let (copies, losses) = (0..).find_map(if_last).expect("the budget has a last round");
         let mut late = receiver.joined(copies);
         late.noise_key = self.fingerprint.noise_key(source.position, listener);
         (SoundField { arrivals, late, low: None, speed_of_sound }, losses)

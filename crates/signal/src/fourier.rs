@@ -150,5 +150,8 @@ pub fn add_product(sums: &mut [Complex32], first: &[Complex32], second: &[Comple
 /// Adds `gain` times the samples that begin at time `start`, and drops those that fall outside `sums`.
 pub fn add_at(sums: &mut [f32], start: isize, samples: &[f32], gain: f32) {
     let (sums, samples) = (sums.get_mut(start.max(0) as usize..), samples.get((-start).max(0) as usize..));
-    add_scaled(sums.unwrap_or_default(), samples.unwrap_or_default(), gain);
+    crate::vectorised(
+        #[inline(always)]
+        || add_scaled(sums.unwrap_or_default(), samples.unwrap_or_default(), gain),
+    );
 }

@@ -1,6 +1,7 @@
 //! The simulation's thread. It keeps up with what moves, and refines what stands.
 //!
-//! Sound takes the same paths both ways, so the rays leave the listener, once for all sources.
+//! Sound takes the same paths both ways, so while things move the rays leave the listener, once for all sources. A source
+//! that stands then gets its own, which also tell where its late sound comes from.
 
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
@@ -212,11 +213,10 @@ impl Simulation {
 
     fn rest_of(&self, source: &Source, is_refined: bool) -> Rest {
         let rays = &self.rays.as_ref().expect("they have been sent").1;
-        let mut field = source.radiating(if is_refined {
-            rays.field_from(source.position)
-        } else {
-            rays.rough_field_from(source.position)
-        });
+        let mut field = match is_refined {
+            true => self.engine.field(source, self.head.position).0,
+            false => source.radiating(rays.rough_field_from(source.position)),
+        };
         self.followed(field.arrivals.clone()).iter().for_each(|arrival| _ = field.take_arrival(arrival.id));
         let (echogram, middle) =
             (field.echogram(), |energy: &PerBand| energy[Band::Hz500].midpoint(energy[Band::Hz1000]));

@@ -8,7 +8,7 @@ use crate::Mesh;
 
 const BINS: usize = 16;
 /// Triangles grow by this share of the mesh's radius, some ten roundings of a coordinate, so that neighbours overlap.
-const OVERLAP: f32 = 1e-6;
+pub const OVERLAP: f32 = 1e-6;
 /// From this depth on, groups are halved, which brings 2³² triangles to their leaves within `MAX_DEPTH`.
 const HEURISTIC_DEPTH: usize = MAX_DEPTH - 12;
 

@@ -42,7 +42,7 @@ pub struct Bvh {
     /// The root comes first.
     nodes: Arc<[Node]>,
     leaves: Arc<[Leaf]>,
-    listed: Arc<[packet::Listed]>,
+    plates: Arc<[packet::Plate]>,
     /// Taken from all coordinates, to keep the precision of a mesh that lies far from the origin.
     centre: Vec3,
     #[cfg(target_arch = "x86_64")]
@@ -55,7 +55,7 @@ impl Bvh {
         let (nodes, leaves, centre) = build::hierarchy(mesh);
         Self {
             nodes: nodes.into(),
-            listed: packet::listed(&leaves).into(),
+            plates: packet::plates(mesh, centre).into(),
             leaves: leaves.into(),
             centre,
             #[cfg(target_arch = "x86_64")]

@@ -1,16 +1,17 @@
 //! Sixteen rays side by side. A loop over their lanes compiles to vector instructions.
 
-use glam::{Vec3, Vec4};
+use glam::{DVec3, Vec3};
 
-use super::kernel::{Affine, Leaf, WIDTH};
+use super::build::OVERLAP;
 use super::{Bvh, Hit};
+use crate::Mesh;
 
 pub const LANES: usize = 16;
 pub type Lanes<T = f32> = [T; LANES];
 /// In place of a triangle, for a ray that meets none.
 pub const NO_TRIANGLE: u32 = u32::MAX;
-/// Up to this many triangles, trying all of them on a whole packet takes less time than a search for each ray.
-const MOST_LISTED: usize = 80;
+/// Up to this many plates, trying all of them on a whole packet takes less time than a search for each ray.
+const MOST_PLATES: usize = 72;
 
 /// A vector in each lane.
 #[derive(Clone, Copy, Default)]
@@ -99,22 +100,45 @@ impl Iterator for Mask {
     }
 }
 
-/// One triangle of a [`Leaf`].
+/// A triangle, or two that make a parallelogram.
 #[derive(Debug)]
-pub(super) struct Listed {
+pub(super) struct Plate {
+    /// The gradient and the constant of each of three functions of a point. On the plate the first is 0, and the others,
+    /// `u` and `v`, lie between -1 and 1.
     functions: [(Vec3, f32); 3],
-    triangle: u32,
+    /// Where `u + v` is negative, and where it is not.
+    triangles: [u32; 2],
+    most_sum: f32,
 }
 
-/// Empty if they are too many.
-pub(super) fn listed(leaves: &[Leaf]) -> Vec<Listed> {
-    let of_lane = |leaf: &Leaf, lane: usize| {
-        let function = |affine: &Affine| Vec4::from(affine.map(|lanes| lanes[lane]));
-        let functions = [&leaf.plane, &leaf.u, &leaf.v].map(function).map(|each| (each.truncate(), each.w));
-        (functions[0].0 != Vec3::ZERO).then_some(Listed { functions, triangle: leaf.triangles[lane] })
-    };
-    let all = leaves.iter().flat_map(|leaf| (0..WIDTH).filter_map(move |lane| of_lane(leaf, lane)));
-    Some(Vec::from_iter(all.take(MOST_LISTED + 1))).filter(|all| all.len() <= MOST_LISTED).unwrap_or_default()
+/// Empty if they are too many. Points are measured from `centre`.
+pub(super) fn plates(mesh: &Mesh, centre: Vec3) -> Vec<Plate> {
+    if mesh.triangles.len() > 2 * MOST_PLATES {
+        return Vec::new();
+    }
+    let overlap = f64::from(OVERLAP * 0.5 * mesh.bounds().size().length());
+    let corners = |triangle| mesh.corners(triangle).map(|corner| corner.as_dvec3() - centre.as_dvec3());
+    let mut left: Vec<([DVec3; 3], u32)> = mesh.triangles.iter().map(corners).zip(0..).collect();
+    let mut plates = Vec::new();
+    while let Some(([a, b, c], first)) = left.pop() {
+        let partner = |[a, b, c]: [DVec3; 3]| {
+            let has = |other: &[DVec3; 3], corner: DVec3| other.iter().any(|own| own.distance(corner) <= 0.5 * overlap);
+            Some(([a, b, c], left.iter().position(|(other, _)| has(other, b) && has(other, c) && has(other, b + c - a))?))
+        };
+        let pair = [[a, b, c], [b, c, a], [c, a, b]].into_iter().find_map(partner);
+        let ([a, b, c], second) = pair.map_or(([a, b, c], None), |(turned, at)| (turned, Some(left.remove(at).1)));
+        let (normal, middle) = ((b - a).cross(c - a), b.midpoint(c));
+        // Neighbours overlap a little, as in the hierarchy.
+        let grown = |gradient: DVec3| gradient / (1.0 + (overlap * gradient.length()).min(0.1));
+        let [u, v] = [(c - a).cross(normal), normal.cross(b - a)].map(|across| 2.0 * across / normal.length_squared());
+        let function = |gradient: DVec3| (gradient.as_vec3(), -gradient.dot(middle) as f32);
+        plates.extend(normal.try_normalize().map(|unit| Plate {
+            functions: [unit, grown(u), grown(v)].map(function),
+            triangles: [first, second.unwrap_or(first)],
+            most_sum: if second.is_some() { f32::MAX } else { (3.0 * overlap * (u.length() + v.length())).min(0.1) as f32 },
+        }));
+    }
+    if plates.len() <= MOST_PLATES { plates } else { Vec::new() }
 }
 
 impl Bvh {
@@ -122,17 +146,18 @@ impl Bvh {
     /// distance of its reach. The caller's vector instructions are used.
     #[inline(always)]
     pub fn nearest_of_each(&self, origins: &Vectors, directions: &Vectors, reach: &Lanes, wanted: Mask) -> (Lanes, Lanes<u32>) {
-        if self.listed.is_empty() {
+        if self.plates.is_empty() {
             return self.nearest_one_by_one(origins, directions, reach, wanted);
         }
         let (mut distances, mut triangles) = (*reach, [NO_TRIANGLE; LANES]);
-        for &Listed { functions: [plane, u, v], triangle } in &*self.listed {
+        for &Plate { functions: [plane, u, v], triangles: [first, second], most_sum } in &*self.plates {
             for lane in 0..LANES {
                 let (origin, direction) = (origins.get(lane) - self.centre, directions.get(lane));
                 let distance = -(plane.0.dot(origin) + plane.1) / plane.0.dot(direction);
                 let point = origin + distance * direction;
                 let (u, v) = (u.0.dot(point) + u.1, v.0.dot(point) + v.1);
-                let is_hit = (distance > 0.0) & (u >= 0.0) & (v >= 0.0) & (u + v <= 1.0);
+                let is_hit = (distance > 0.0) & (u.abs() <= 1.0) & (v.abs() <= 1.0) & (u + v <= most_sum);
+                let triangle = if u + v < 0.0 { first } else { second };
                 let distance = if is_hit { distance } else { f32::INFINITY };
                 triangles[lane] = if distance < distances[lane] { triangle } else { triangles[lane] };
                 distances[lane] = if distance < distances[lane] { distance } else { distances[lane] };

@@ -58,7 +58,10 @@ fn both_kernels_find_what_trying_every_triangle_finds() {
 #[test]
 fn a_packet_finds_what_its_rays_find_alone() {
     let whole = ball(Vec3::X);
-    for mesh in [Mesh { triangles: whole.triangles[440..520].to_vec(), ..whole.clone() }, whole] {
+    let mut square = Mesh::default();
+    let [a, b, c, d] = [[-3.0, -3.0], [3.0, -2.0], [4.0, 3.0], [-2.0, 2.0]].map(|[x, y]| Vec3::new(x, y, 2.0));
+    [[a, b, c], [a, c, d]].into_iter().for_each(|corners| square.add_triangle(0, corners));
+    for mesh in [square, Mesh { triangles: whole.triangles[440..510].to_vec(), ..whole.clone() }, whole] {
         let (bvh, mut hits) = (Bvh::new(&mesh), 0);
         let rays: Vec<(Vec3, Vec3)> = spread(320).zip(spread(720).skip(400).map(Vec3::normalize)).collect();
         for rays in rays.chunks(LANES) {

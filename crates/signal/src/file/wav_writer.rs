@@ -100,7 +100,7 @@ impl WavWriter {
             })?,
             SampleFormat::Int16 => {
                 let before = (self.frames * self.spec.channel_count as u64) as u32;
-                interleave(piece, file, |sample, index| dithered(sample, before.wrapping_add(index)).to_le_bytes())?
+                interleave(piece, file, #[inline(always)] |sample, index| dithered(sample, before.wrapping_add(index)).to_le_bytes())?
             }
         }
         self.frames += piece.frames() as u64;
@@ -167,10 +167,12 @@ fn interleave<const WIDTH: usize>(
 /// The dither goes by the sample's place in the file, and so does not depend on where the pieces are cut.
 #[inline(always)]
 fn dithered(sample: f32, place: u32) -> i16 {
-    let (steps, random) = (f64::from(sample) * 32_768.0, random_bits(place));
-    let triangular = f64::from((random >> 16) as i32 - (random & 0xFFFF) as i32) / 65_536.0;
-    let is_whole = f64::from(nearest(steps)) == steps;
-    nearest(if is_whole { steps } else { steps + triangular }).clamp(-32_768, 32_767) as i16
+    /// At 1.5 × 2²³, the last bits of a float count whole steps.
+    const ROUNDING: f32 = 12_582_912.0;
+    let (steps, random) = (sample * 32_768.0, random_bits(place));
+    let triangular = ((random >> 16) as i32 - (random & 0xFFFF) as i32) as f32 / 65_536.0;
+    let is_whole = steps + ROUNDING - ROUNDING == steps;
+    (if is_whole { steps } else { steps + triangular }.clamp(-32_768.0, 32_767.0) + ROUNDING).to_bits() as i16
 }
 
 /// Rounds without the call that `round` needs on older x86: at 1.5 × 2⁵², the last bits of a float count whole steps.

@@ -91,7 +91,7 @@ impl<'a> Tail<'a> {
         let mut tails = vec![vec![0.0; pressure.len()]; channels.len()];
         let mut gains = vec![vec![PerBand::default(); self.frames.count()]; channels.len()];
         let note_gains = |frame: usize, waves: &Waves, pattern: &Pattern| {
-            gains.iter_mut().enumerate().for_each(|(ear, gains)| gains[frame] = pattern.band_gains(ear, &waves.shares, &waves.amplitudes, self.palette));
+            gains.iter_mut().enumerate().for_each(|(ear, gains)| gains[frame] = pattern.band_gains(ear, &waves.shares, &self.mixes[frame], self.palette));
         };
         self.spread(pressure, facing, fourier, &mut tails, note_gains);
         let (goal, freedom) = (self.goal(), self.envelope.freedom());

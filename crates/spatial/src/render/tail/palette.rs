@@ -3,8 +3,7 @@
 use std::f64::consts::PI;
 use std::ops::Range;
 
-use panaural_signal::fourier::Complex64;
-use panaural_signal::fourier::{Fourier, dot};
+use panaural_signal::fourier::{Complex32, Complex64, Fourier, dot};
 use panaural_signal::{BAND_COUNT, Band, OctaveFilter, PerBand};
 
 /// A spectrum is held at eighths of an octave, from the lowest band's centre to the highest's.
@@ -28,9 +27,11 @@ pub struct Palette {
     bins: Vec<(usize, f32, f32)>,
     /// What each filter finds of each knot, relative to white noise. `None` if the rate is too low for the band.
     weights: [Option<[f32; KNOTS]>; BAND_COUNT],
-    /// Each filter's gain in power at each bin, or none.
-    filters: [Vec<f32>; BAND_COUNT],
+    /// The bins that are nearest to each knot, and at least one.
+    around_knots: [Range<usize>; KNOTS],
 }
+
+pub type Knots = [f32; KNOTS];
 
 /// One spectrum.
 pub struct Mix {
@@ -52,7 +53,12 @@ impl Palette {
         let filters =
             Band::ALL.map(|band| OctaveFilter::new(band, rate).map_or(Vec::new(), |filter| powers(&filter, &delays)));
         let weights = filters.each_ref().map(|powers| (!powers.is_empty()).then(|| weights(powers, &bins)));
-        Self { size: fourier.size(), bins, weights, filters }
+        let start = |knot: usize| bins.partition_point(|&(below, way, _)| below as f32 + way + 0.5 < knot as f32);
+        let around_knots = std::array::from_fn(|knot| {
+            let first = start(knot).min(bins.len() - 1);
+            first..start(knot + 1).max(first + 1)
+        });
+        Self { size: fourier.size(), bins, weights, around_knots }
     }
 
     pub fn transform_size(&self) -> usize {
@@ -90,14 +96,24 @@ impl Palette {
         amplitudes.iter_mut().for_each(|amplitude| *amplitude = (*amplitude * self.size as f32).sqrt());
     }
 
-    /// By how much each filter's reading changes when a frame with these `amplitudes` gets these gains in power.
-    pub fn change(&self, amplitudes: &[f32], gains: &[f32]) -> PerBand {
-        let before: Vec<f32> = amplitudes.iter().map(|amplitude| amplitude * amplitude).collect();
-        let after: Vec<f32> = before.iter().zip(gains).map(|(power, gain)| power * gain).collect();
-        PerBand::from_fn(|band| {
-            let through = |powers: &[f32]| dot(&self.filters[band as usize], &powers[..self.filters[band as usize].len()]);
-            through(&after) / (through(&before) + f32::MIN_POSITIVE)
+    /// A spectrum's mean power round each knot.
+    pub fn powers(&self, spectrum: &[Complex32]) -> Knots {
+        self.around_knots.each_ref().map(|bins| {
+            let parts: &[f32] = pulp::bytemuck::cast_slice(&spectrum[bins.clone()]);
+            dot(parts, parts) / bins.len() as f32
         })
+    }
+
+    /// By how much each filter's reading of a mix changes, if it comes in waves with these gains in power and these shares.
+    pub fn change<'a>(&self, mix: &Mix, waves: impl Iterator<Item = (&'a Knots, &'a PerBand)>) -> PerBand {
+        let mut changed = [0.0; KNOTS];
+        for (gains, share) in waves {
+            for (knot, (sum, gain)) in changed.iter_mut().zip(gains).enumerate() {
+                *sum += gain * share.0[(knot + STEPS_PER_OCTAVE / 2) / STEPS_PER_OCTAVE];
+            }
+        }
+        changed.iter_mut().zip(&mix.knots).for_each(|(sum, power)| *sum *= power);
+        self.found(&changed, PerBand::default()) / (self.found(&mix.knots, PerBand::default()) + f32::MIN_POSITIVE)
     }
 
     fn found(&self, knots: &[f32; KNOTS], otherwise: PerBand) -> PerBand {

@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 
 use glam::{Quat, Vec3};
 use panaural_signal::fourier::{Complex32, Fourier, add_product, add_scaled};
-use panaural_signal::{Band, PerBand, vectorised};
+use panaural_signal::{PerBand, vectorised};
 use pulp::{Simd, WithSimd};
 
-use super::Palette;
+use super::palette::{Knots, Mix, Palette};
 use crate::{Pickup, Sector};
 
 /// From frame to frame a wave moves over a grid of this many by this many places in its sector: 486 directions.
@@ -24,8 +24,8 @@ pub type KeptPatterns = [OnceLock<Pattern>; TURNS];
 pub enum Pattern {
     Gains(Vec<f32>),
     Delays(Vec<Delay>),
-    /// Then by frequency.
-    Spectra(Vec<Complex32>),
+    /// Then by frequency; and their powers, for a head.
+    Spectra(Vec<Complex32>, OnceLock<Vec<Knots>>),
 }
 
 /// The spectrum of a gain and a delay: at the first block of frequencies, and its factor from one block to the next.
@@ -38,12 +38,12 @@ impl Pattern {
     /// `spent` lends its memory.
     pub fn new(pickup: &Pickup, turn: usize, listener_from_world: Quat, fourier: &mut Fourier, spent: Option<Self>) -> Self {
         let directions = directions(turn).map(|direction| listener_from_world * direction);
-        if pickup.taps() > 1 {
-            let mut spectra = if let Some(Self::Spectra(spectra)) = spent { spectra } else { Vec::new() };
+        if pickup.taps() > 1 || pickup.is_head() {
+            let mut spectra = if let Some(Self::Spectra(spectra, _)) = spent { spectra } else { Vec::new() };
             let per_sector = pickup.channel_count() * fourier.bins();
             spectra.resize(Sector::COUNT * per_sector, Complex32::ZERO);
             directions.zip(spectra.chunks_mut(per_sector)).for_each(|(direction, own)| pickup.spectra(direction, fourier, own));
-            return Self::Spectra(spectra);
+            return Self::Spectra(spectra, OnceLock::new());
         }
         let ((mut delays, mut gains), mut all) = (pickup.buffers(), Vec::new());
         for direction in directions {
@@ -74,7 +74,7 @@ impl Pattern {
                     pulp::Arch::new().dispatch(AddDelayed { sums: heard, wave, delay: &delays[channel] });
                 }
             }
-            Self::Spectra(spectra) => {
+            Self::Spectra(spectra, _) => {
                 for (wave, spectra) in waves.zip(spectra.chunks(spectra.len() / Sector::COUNT)) {
                     add_product(heard, wave, &spectra[channel * bins..][..bins]);
                 }
@@ -82,25 +82,12 @@ impl Pattern {
         }
     }
 
-    /// The energy that an ear can expect in each band, against an omni's, from waves with these shares of a frame with these
-    /// amplitudes.
-    pub fn band_gains(&self, ear: usize, shares: &[PerBand], amplitudes: &[f32], palette: &Palette) -> PerBand {
-        let Self::Spectra(spectra) = self else { return PerBand::splat(1.0) };
-        let (bins, spans) = (amplitudes.len(), Band::ALL.map(|band| palette.bins_of(band)));
-        let mut gains = vec![0.0; bins];
-        vectorised(
-            #[inline(always)]
-            || {
-                for (spectra, share) in spectra.chunks(spectra.len() / Sector::COUNT).zip(shares) {
-                    for (span, share) in spans.iter().zip(share.0) {
-                        for (gain, value) in gains[span.clone()].iter_mut().zip(&spectra[ear * bins..][span.clone()]) {
-                            *gain += share * value.norm_sqr();
-                        }
-                    }
-                }
-            },
-        );
-        palette.change(amplitudes, &gains)
+    /// The energy that an ear can expect in each band, against an omni's, from waves with these shares of a mix.
+    pub fn band_gains(&self, ear: usize, shares: &[PerBand], mix: &Mix, palette: &Palette) -> PerBand {
+        let Self::Spectra(spectra, powers) = self else { return PerBand::splat(1.0) };
+        let bins = palette.transform_size() / 2 + 1;
+        let powers = powers.get_or_init(|| spectra.chunks(bins).map(|spectrum| palette.powers(spectrum)).collect());
+        palette.change(mix, powers.chunks(powers.len() / Sector::COUNT).map(|ears| &ears[ear]).zip(shares))
     }
 }
 

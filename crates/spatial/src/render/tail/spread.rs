@@ -62,7 +62,7 @@ pub struct Waves<'a> {
     period_shares: Vec<[PerBand; Sector::COUNT]>,
     pub shares: [PerBand; Sector::COUNT],
     /// The magnitudes that the pressure is expected to have.
-    pub amplitudes: Vec<f32>,
+    amplitudes: Vec<f32>,
     /// What the positions add to the phases. `spectra` leaves it out.
     shifts: Vec<Complex32>,
     /// By sector, then by frequency.
