@@ -1,6 +1,6 @@
 /** The page on a screen: what it draws, and how it is steered. */
 
-import { readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { expect, type Page } from '@playwright/test';
@@ -157,6 +157,32 @@ test('sound reaches the headphones, Space silences it, and each built-in sound i
       name,
     ).toBe(true);
   }
+});
+
+test('a click on the plan goes to a photo, from which the dense mode is then drawn', async ({
+  page,
+  serve,
+  scan,
+  folder,
+}) => {
+  const tour = join(folder, 'tour.room');
+  cpSync(scan.room, tour, { recursive: true });
+  const second = 'position = [0.6, 0, 1.4]\nrotation = [0, 0, 1, 0]\nphoto = "photo.jpg"\ndepth = "depth.npy"';
+  appendFileSync(join(tour, 'room.toml'), `\n[[cameras]]\n${second}\n`);
+  await enter(page, (await serve([tour])).url);
+  await page.getByRole('button', { name: 'Dense', exact: true }).click();
+  const first = await picture(page);
+  const plan = await page.getByRole('img', { name: 'Floor plan' }).boundingBox();
+  if (!plan) throw new Error('The plan is not shown.');
+  const { min, max } = await page.evaluate(() => window.panaural.walk.spaces.furnished.bounds);
+  const margin = (plan.width * 14) / 464;
+  const perMetre = Math.min((plan.width - 2 * margin) / (max.x - min.x), (plan.height - 2 * margin) / (max.y - min.y));
+  await page.mouse.click(
+    plan.x + plan.width / 2 + (0.6 - (min.x + max.x) / 2) * perMetre + 2,
+    plan.y + plan.height / 2 + ((min.y + max.y) / 2) * perMetre,
+  );
+  expect((await listener(page)).map((metres) => metres.toFixed(3))).toEqual(['0.600', '0.000', '1.400']);
+  await expect.poll(async () => meanGap(await picture(page), first)).toBeGreaterThan(5);
 });
 
 test('a click on the plan is a walk even beside a source, and Space pauses after a button', async ({

@@ -1,7 +1,8 @@
 //! The interface as its hosts call it.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+#[path = "../../spatial/tests/heap/mod.rs"]
+mod heap;
+
 use std::ffi::{CStr, CString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -16,28 +17,6 @@ const FLAT: &str = "[geometry]\nshoebox = [4, 4, 2.6]
 [surfaces]\nfloor = 'carpet'\nceiling = 'acoustic_tile'\n'*' = 'brick'
 [[doors]]\nname = 'door'\ncentre = [4, 2, 1]\nsize = [0.9, 2]";
 const AHEAD: PanauralVector = at(1.0, 0.0, 0.0);
-
-thread_local! {
-    static HEAP_CALLS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: it hands every call on.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        HEAP_CALLS.set(HEAP_CALLS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        HEAP_CALLS.set(HEAP_CALLS.get() + 1);
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 const fn at(x: f32, y: f32, z: f32) -> PanauralVector {
     PanauralVector { x, y, z }
@@ -67,7 +46,7 @@ fn add(room: PanauralRoom, position: PanauralVector) -> PanauralSource {
 /// Of the last half of a second of noise, once the simulation has settled.
 fn level_db(room: PanauralRoom, source: PanauralSource) -> f32 {
     assert_eq!(panaural_settle(room), Done);
-    let (before, mut ears, mut energy, mut state) = (HEAP_CALLS.get(), [0.0f32; 512], 0.0, 1u32);
+    let (before, mut ears, mut energy, mut state) = (heap::CALLS.get(), [0.0f32; 512], 0.0, 1u32);
     for block in 0..188 {
         let noise: [f32; 256] = std::array::from_fn(|_| {
             state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
@@ -81,7 +60,7 @@ fn level_db(room: PanauralRoom, source: PanauralSource) -> f32 {
         );
         energy += f32::from(block > 94) * ears.iter().map(|sample| sample * sample).sum::<f32>();
     }
-    assert_eq!(HEAP_CALLS.get(), before, "an audio call has used the heap");
+    assert_eq!(heap::CALLS.get(), before, "an audio call has used the heap");
     10.0 * energy.log10()
 }
 

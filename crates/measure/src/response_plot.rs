@@ -3,6 +3,7 @@
 use panaural_acoustics::Mode;
 use panaural_acoustics::response::Response;
 use panaural_plot::{Axis, COLOURS, Chart, Series, sheet};
+use panaural_signal::Passband;
 use panaural_signal::fourier::Fourier;
 
 const LOWEST_HZ: f64 = 20.0;
@@ -38,11 +39,9 @@ pub fn svg(response: &Response, modes: &[Mode]) -> String {
         Series { points: marks, is_unjoined: true, ..Series::over_names("modes", COLOURS[1], []) },
     ];
 
-    let decade = [250, 315, 400, 500, 630, 800, 1000, 1250, 1600, 2000];
-    let thirds_hz = [1, 10, 100].into_iter().flat_map(|factor| decade.map(|tenths| tenths * factor / 10)).take(29);
-    let edges = |index: usize| [-0.5, 0.5].map(|side| 1000.0 * 10f64.powf((index as f64 - 16.0 + side) / 10.0));
+    let edges = |third: Passband| [-0.5, 0.5].map(|side| third.centre_hz * (side * third.octaves).exp2());
     let (names, levels): (Vec<String>, Vec<Option<f64>>) =
-        thirds_hz.enumerate().map(|(index, hz)| (crate::short_hz(hz), level_db(edges(index)))).unzip();
+        Passband::thirds().map(|third| (crate::short_hz(third.nominal_hz), level_db(edges(third)))).unzip();
 
     let echogram = |title: &str, samples: &[f32], step: usize| {
         let energies =

@@ -42,10 +42,11 @@ pub(crate) fn floor_plan(name: &str, corners: &[Vec2], height: f32) -> Result<Sp
     if space.outline().area_m2().abs() > 5e-7 { Ok(space) } else { Err(GeometryError::NoArea) }
 }
 
-pub(crate) fn shell(spaces: &[Space]) -> Result<Shell, GeometryError> {
+/// A fault comes with the index of its space.
+pub(crate) fn shell(spaces: &[Space]) -> Result<Shell, (usize, GeometryError)> {
     let (mut mesh, mut classes) = (Mesh::default(), Vec::new());
     for (index, space) in spaces.iter().enumerate() {
-        let outline = apart_from(space, &spaces[..index])?;
+        let outline = apart_from(space, &spaces[..index]).map_err(|error| (index, error))?;
         for (section, class) in [(&space.floor, Class::Floor), (&space.ceiling, Class::Ceiling)] {
             let surface = mesh.surface(&space.named(class.name()));
             add_section(&mut mesh, surface, &outline, section);
@@ -56,7 +57,7 @@ pub(crate) fn shell(spaces: &[Space]) -> Result<Shell, GeometryError> {
         walls.sort_by_key(|(name, _)| ["west", "east", "south", "north"].iter().position(|side| side == name));
         for (name, edge) in walls {
             let surface = mesh.surface(name);
-            mesh.add_polygon(surface, &wall(space, edge, outline.area_m2().signum())?, &[]);
+            mesh.add_polygon(surface, &wall(space, edge, outline.area_m2().signum()).map_err(|error| (index, error))?, &[]);
             classes.push(Class::Wall);
         }
     }

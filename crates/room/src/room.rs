@@ -147,7 +147,7 @@ impl Room {
     }
 
     fn from_shell(space: Space, material: &Material) -> Result<Self, GeometryError> {
-        let (mesh, classes) = plan::shell(&[space])?;
+        let (mesh, classes) = plan::shell(&[space]).map_err(|(_, error)| error)?;
         check_size(mesh.bounds().size())?;
         let named = mesh.surface_names.iter().zip(classes);
         let surfaces: Vec<_> = named.map(|(name, class)| Surface::new(name, Some(class), material.clone())).collect();

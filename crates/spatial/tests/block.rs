@@ -1,7 +1,7 @@
 //! The block renderer against the static one, against physics, and against the rules of an audio thread.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+mod heap;
+
 use std::f64::consts::TAU;
 
 use glam::{Quat, Vec3};
@@ -11,28 +11,6 @@ use panaural_spatial::{Arrival, LateField, Microphone, SoundField, render};
 
 const RATE: f64 = 48_000.0;
 const MICROPHONES: [&str; 6] = ["omni", "binaural", "foa", "hoa7", "tetra", "em32"];
-
-thread_local! {
-    static HEAP_CALLS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: every call is passed on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        HEAP_CALLS.set(HEAP_CALLS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        HEAP_CALLS.set(HEAP_CALLS.get() + 1);
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 fn microphone(name: &str) -> Microphone {
     Microphone::named(name).unwrap()
@@ -247,16 +225,16 @@ fn everything_moves_smoothly_and_without_the_heap_for_every_microphone() {
             field.arrivals.retain(|arrival| arrival.id == 0 || !(arrival.id + first as u64 / 5_000).is_multiple_of(10));
             let tail = if renderer.is_fading(0) { None } else { tails.next() };
 
-            let before = HEAP_CALLS.get();
+            let before = heap::CALLS.get();
             let spent = tail.and_then(|tail| renderer.fade_to(0, tail, 9_600));
             renderer.glide_to(0, &field.arrivals, 1_024);
             renderer.turn_to(head(time_s));
             renderer.render(&[input], &mut block);
-            assert_eq!(HEAP_CALLS.get(), before, "{name}");
+            assert_eq!(heap::CALLS.get(), before, "{name}");
             drop(spent);
             heard.extend(block[block.len() - 1]);
         }
-        assert!(HEAP_CALLS.get() > 0 && tails.len() == 0);
+        assert!(heap::CALLS.get() > 0 && tails.len() == 0);
         assert!(roughness_db(&heard) < -45.0, "{name}: {} dB", roughness_db(&heard));
     }
 }

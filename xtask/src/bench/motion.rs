@@ -49,7 +49,7 @@ pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()>
     figures.note("the slowest of those blocks", worst(loads), "of its duration");
     let whole = auralize.run(LENGTH_S, Some((SOURCES, LENGTH_S)), 48_000, &[])?;
     let title = "the same in `auralize`, which also simulates, and follows more arrivals";
-    figures.note(title, whole.cpu_s / LENGTH_S as f64, "of a core");
+    figures.lower(title, whole.cpu_s / LENGTH_S as f64, "of a core");
     Ok(())
 }
 

@@ -15,12 +15,28 @@ const BOX: &str = "t30_s = 0.5\n[geometry]\nshoebox = [6, 4, 3]";
 /// Writes an input of some multiple of the usual size, and returns the command's arguments.
 type Case = fn(&Workshop, usize) -> anyhow::Result<String>;
 
-const CASES: [(&str, Case); 7] = [
+const CASES: [(&str, Case); 23] = [
     ("`scan`, photos of 15 million pixels", photos),
     ("`rir`, a mesh of 120,000 triangles", mesh),
-    ("`auralize`, 3 minutes", recording),
+    ("`rir`, 100 panels", |workshop, times| panelled(workshop, times, "rir panels.toml -o panels.wav")),
+    ("`info`, 100 panels", |workshop, times| panelled(workshop, times, "info panels.toml")),
+    ("`export` to glTF, 100 panels", |workshop, times| panelled(workshop, times, "export panels.toml --force -o panels.glb")),
+    ("`export` to a site, a room of 24 m²", |workshop, times| in_hall(workshop, times, &format!("export hall.toml -o site_{times}"))),
+    ("`advise`, a room of 24 m²", |workshop, times| in_hall(workshop, times, "advise hall.toml --target 0.4..0.6")),
+    ("`restaurant`, a room of 24 m²", |workshop, times| in_hall(workshop, times, "restaurant hall.toml")),
+    ("`office`, a room of 96 m²", |workshop, times| in_hall(workshop, 4 * times, "office hall.toml --noise-db 38")),
+    ("`compare`, two rooms of 24 m²", |workshop, times| in_hall(workshop, times, "compare hall.toml hall.toml")),
+    ("`auralize`, 3 minutes", |workshop, times| with_noise(workshop, 1, 180 * times, "auralize box.toml dry.wav -o heard.wav")),
+    ("`encode`, 20 s of 4 capsules", |workshop, times| with_noise(workshop, 4, 20 * times, "encode dry.wav --mic tetra --to foa -o heard.wav")),
+    ("`convert`, 5 s", |workshop, times| with_noise(workshop, 1, 5 * times, "convert dry.wav --to dog -o heard.wav")),
+    ("`reverberate`, 20 s", |workshop, times| with_noise(workshop, 1, 20 * times, "reverberate dry.wav -o heard.wav")),
+    ("`synth`, 3 s", |_, times| Ok(format!("synth rain --duration {} -o heard.wav", 3 * times))),
+    ("`sweep`, 5 s", |_, times| Ok(format!("sweep --duration {} -o sweep_{times}.wav", 5 * times))),
+    ("`deconvolve`, that sweep", |_, times| Ok(format!("deconvolve sweep_{times}.wav --sweep sweep_{times}.wav -o heard.wav"))),
     ("`analyze`, 4 channels", channels),
     ("`soundscape`, a minute with 15 events", events),
+    ("`augment`, that minute", |_, times| Ok(format!("augment long_{times} --method rotate -o turned_{times}"))),
+    ("`reproject`, a photo of 2 million pixels", panorama),
     ("`score`, 60,000 labels", labels),
     ("`listen report`, 20 listeners", ratings),
 ];
@@ -34,10 +50,9 @@ pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()>
             run(Command::new(&panaural).current_dir(workshop.scratch("")).args(line.split(' ')))
         };
         let (usual, large) = (at(1)?, at(10)?);
-        for (size, usage) in [("", usual), (", ten times that", large)] {
-            figures.lower(&format!("{what}{size}"), usage.cpu_s, "CPU s");
-            figures.lower(&format!("{what}{size}: memory"), usage.peak_mb, "MB");
-        }
+        figures.lower(what, usual.cpu_s, "CPU s");
+        figures.lower(&format!("{what}: ten times that"), large.cpu_s, "CPU s");
+        figures.lower(&format!("{what}: memory for ten times that"), large.peak_mb, "MB");
     }
     Ok(())
 }
@@ -80,10 +95,32 @@ fn noise(frames: usize, decay_per_s: f32) -> Vec<f32> {
     (0..frames).map(|frame| (rng.f32() - 0.5) * (-decay_per_s * frame as f32 / 48e3).exp()).collect()
 }
 
-fn recording(workshop: &Workshop, times: usize) -> anyhow::Result<String> {
-    Audio::mono(48_000, noise(180 * 48_000 * times, 0.0))
-        .write_wav(workshop.scratch("dry.wav"), SampleFormat::Int16)?;
-    Ok("auralize box.toml dry.wav -o heard.wav".into())
+fn with_noise(workshop: &Workshop, channels: usize, length_s: usize, line: &str) -> anyhow::Result<String> {
+    let audio = Audio::new(48_000, vec![noise(48_000 * length_s, 0.0); channels]);
+    audio.write_wav(workshop.scratch("dry.wav"), SampleFormat::Int16)?;
+    Ok(line.into())
+}
+
+fn panelled(workshop: &Workshop, times: usize, line: &str) -> anyhow::Result<String> {
+    let mut room = String::from("[geometry]\nshoebox = [40, 30, 4]\n[surfaces]\n'*' = 'furnished_wall'\n");
+    for (x, y) in (0..100 * times).map(|panel| (1 + panel % 38, 1 + panel / 38)) {
+        writeln!(room, "[[panels]]\ncentre = [{x}, {y}, 4]\nsize = [0.6, 0.6]\nmaterial = 'acoustic_panel'")?;
+    }
+    std::fs::write(workshop.scratch("panels.toml"), room)?;
+    Ok(line.into())
+}
+
+fn in_hall(workshop: &Workshop, times: usize, line: &str) -> anyhow::Result<String> {
+    let size = [6.0, 4.0].map(|side| side * (times as f32).sqrt());
+    let surfaces = "[surfaces]\nfloor = 'parquet'\nceiling = 'plaster'\n'*' = 'furnished_wall'";
+    std::fs::write(workshop.scratch("hall.toml"), format!("[geometry]\nshoebox = [{}, {}, 3]\n{surfaces}", size[0], size[1]))?;
+    Ok(line.into())
+}
+
+fn panorama(workshop: &Workshop, times: usize) -> anyhow::Result<String> {
+    let height = (1024.0 * (times as f32).sqrt()) as u32;
+    resize(&image::open(workshop.scratch("top.jpg"))?.into_rgb8(), 2 * height, height).save(workshop.scratch("whole.jpg"))?;
+    Ok("reproject whole.jpg --to cubemap -o cube.jpg".into())
 }
 
 fn channels(workshop: &Workshop, times: usize) -> anyhow::Result<String> {

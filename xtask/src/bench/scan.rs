@@ -4,7 +4,7 @@ use std::process::Command;
 
 use panaural::learn::image_networks::Dinov2;
 use panaural::panorama::resize;
-use panaural::staging::{Catalogue, DEBIAN_FURNITURE, Flaws, Pair, Share, Shot, Stage};
+use panaural::staging::{Building, Catalogue, DEBIAN_FURNITURE, Flaws, Floor, Pair, Share, Shot, Stage};
 use serde_json::{Value, json};
 
 use crate::figures::Figures;
@@ -15,6 +15,7 @@ const BASELINE_M: f32 = 0.2;
 /// As in the benchmark of `depth`.
 const NEAREST_M: f32 = 0.5;
 const RUNS: usize = 3;
+const POSITIONS: usize = 10;
 
 pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()> {
     // The download, if there is one, is not timed.
@@ -46,6 +47,7 @@ pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()>
         "MB",
     );
     if !workshop.quick {
+        tour(workshop, figures)?;
         let request = json!({
             "task": "time", "top": photos[0], "bottom": photos[1], "baseline_m": BASELINE_M, "nearest_m": NEAREST_M, "runs": RUNS,
         });
@@ -53,5 +55,27 @@ pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()>
         figures.note("OpenCV's StereoSGBM on that pair", peer, "CPU s");
         figures.lower("the whole scan against OpenCV's matcher", cpu_s / peer, "×");
     }
+    Ok(())
+}
+
+/// Single photos of a staged L-shaped room.
+fn tour(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()> {
+    let Building { stage, positions, .. } = Building::new(Floor::LShaped, SEED, None);
+    let mut paths = Vec::new();
+    for (number, shift) in (0..POSITIONS).map(|number| (number, 0.25 * (number / positions.len()) as f32)) {
+        let position = positions[number % positions.len()] + shift * glam::Vec3::X;
+        let shot = Shot { width: 2048, baseline_m: 0.0, flaws: Flaws::pole(), seed: SEED + number as u64 };
+        paths.push(workshop.scratch(&format!("position_{number}.jpg")));
+        stage.single_photo(position, &shot).0.save(&paths[number])?;
+    }
+    let scan = |paths: &[std::path::PathBuf]| {
+        let mut command = Command::new(workshop.panaural()?);
+        command.arg("scan").args(paths).args(["--camera-height", &positions[0].z.to_string(), "--force", "-o"]);
+        run(command.arg(workshop.scratch("tour.room")))
+    };
+    let (one, all) = (scan(&paths[..1])?, scan(&paths)?);
+    figures.note("scan of a single photo", one.cpu_s, "CPU s");
+    figures.lower(&format!("scan of {POSITIONS} positions against that"), all.cpu_s / one.cpu_s, "×");
+    figures.lower(&format!("scan of {POSITIONS} positions: memory"), all.peak_mb, "MB");
     Ok(())
 }

@@ -18,9 +18,9 @@ const SHORT: &str = "duration_s = 1\nrooms = [{ shoebox = [{ uniform = [4, 7] },
 
 pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()> {
     let panaural = workshop.panaural()?;
-    let scenes = if workshop.quick { 10 } else { 100 };
+    let scenes = 10;
     let alone = make(workshop, &panaural, FULL, 15, 1)?;
-    figures.note("`soundscape`, a run of one scene, which checks all 400 clips first", alone.cpu_s, "CPU s");
+    figures.note("`soundscape`, a run of one scene", alone.cpu_s, "CPU s");
     let record = workshop.scratch("record.json");
     // Reading it makes its `folder` absolute, so that it can lie anywhere.
     let scene = Scene::read(workshop.scratch("scenes/records/dev-train-synth/fold3_room1_mix001.json"))?;
@@ -32,10 +32,12 @@ pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()>
     if workshop.quick {
         return Ok(());
     }
+    let long_s = make(workshop, &panaural, FULL, 15, 100)?.cpu_s / 100.0;
+    figures.lower("`soundscape`, a run of one scene, against each of 100", alone.cpu_s / long_s, "times");
     let peer_s: f64 =
         workshop.peer("soundscapes.py", &json!({ "record": record, "output": workshop.scratch("peer.wav") }))?;
     figures.note("pyroomacoustics and scipy, the first of those scenes", peer_s, "CPU s");
-    figures.lower("`soundscape`, each scene", 100.0 * ours_s / peer_s, "% of the peer's");
+    figures.lower("`soundscape`, each of 10 scenes", 100.0 * ours_s / peer_s, "% of the peer's");
 
     let [few, many] = [make(workshop, &panaural, SHORT, 2, 100)?, make(workshop, &panaural, SHORT, 2, 1000)?];
     figures.note("`soundscape`, peak memory for 100 scenes of 1 s", few.peak_mb, "MB");

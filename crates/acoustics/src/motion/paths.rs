@@ -41,14 +41,11 @@ impl Cast {
 impl Track {
     /// From rows of the time, x, y and z, and any of yaw, pitch, roll and gain after them. `whose` names it in a fault.
     pub fn of_rows(rows: &[Vec<f64>], whose: &str) -> panaural_job::Result<Self> {
-        let heading: Vec<String> =
-            COLUMNS.iter().filter(|name| !["name", "start_s"].contains(name)).map(|&name| name.into()).collect();
-        let (columns, mut keys) = (Vec::from_iter(heading.iter().map(|name| column_named(name))), Keys::default());
+        let (names, mut keys) = (COLUMNS.into_iter().filter(|name| !["name", "start_s"].contains(name)), Keys::default());
         let added = rows.iter().enumerate().try_for_each(|(index, numbers)| {
-            let cells: Vec<String> = numbers.iter().map(f64::to_string).collect();
-            Row { cells: &cells, heading: &heading, columns: &columns }
-                .add_to(&mut keys)
-                .map_err(|fault| format!("row {index} of the path of {whose}: {fault}"))
+            let number = |name: &str| Ok(names.clone().zip(numbers).find(|(own, _)| *own == name).map(|(_, &number)| number));
+            let added = if numbers.len() > names.clone().count() { Err("it has too many values".into()) } else { keys.add(number) };
+            added.map_err(|fault| format!("row {index} of the path of {whose}: {fault}"))
         });
         added.and_then(|()| keys.into_track(whose)).map_err(panaural_job::Error::malformed)
     }
@@ -147,13 +144,9 @@ impl Row<'_> {
     }
 
     /// `None` for an empty cell.
-    fn number(&self, name: &str, lowest: f64, highest: f64) -> Result<Option<f64>, String> {
-        let cell = self.cell(name);
-        match number(cell) {
-            _ if cell.is_empty() => Ok(None),
-            Some(number) if (lowest..=highest).contains(&number) => Ok(Some(number)),
-            _ => Err(format!("{name} must be a number from {lowest} to {highest}, and is `{cell}`")),
-        }
+    fn number(&self, name: &str) -> Result<Option<f64>, String> {
+        let cell = Some(self.cell(name)).filter(|cell| !cell.is_empty());
+        cell.map(|cell| number(cell).ok_or_else(|| format!("{name} must be a number, and is `{cell}`"))).transpose()
     }
 
     /// Remarks may stand in any other column. A number there was meant to count, and so is an error.
@@ -174,28 +167,39 @@ impl Row<'_> {
     }
 
     fn add_to(&self, keys: &mut Keys) -> Result<(), String> {
-        const LARGE: f64 = 1e6;
         self.check_other_columns()?;
-        let time_s = self.number("time_s", 0.0, LATEST_S)?.ok_or("it has no time_s")?;
-        let [x, y, z] = ["x", "y", "z"].map(|axis| self.number(axis, -LARGE, LARGE));
-        match (x?, y?, z?) {
-            (Some(x), Some(y), Some(z)) => keys.position.push((time_s, Vec3::new(x as f32, y as f32, z as f32))),
-            (None, None, None) => {}
-            _ => return Err("a position needs all of x, y and z".into()),
-        }
-        let limits = [("yaw_deg", LARGE), ("pitch_deg", LARGE), ("roll_deg", LARGE), ("gain_db", LOUDEST_DB)];
-        for (keys, (name, highest)) in keys.numbers.iter_mut().zip(limits) {
-            keys.extend(self.number(name, -LARGE, highest)?.map(|number| (time_s, number as f32)));
-        }
-        match (self.number("start_s", 0.0, LATEST_S)?, keys.start_s) {
-            (Some(new), Some(old)) if new != old => return Err(format!("this source already has the start_s {old}")),
-            (new, old) => keys.start_s = new.or(old),
-        }
-        Ok(())
+        keys.add(|name| self.number(name))
     }
 }
 
 impl Keys {
+    /// `given` has a row's number in each column.
+    fn add(&mut self, given: impl Fn(&str) -> Result<Option<f64>, String>) -> Result<(), String> {
+        const LARGE: f64 = 1e6;
+        let number = |name: &str, lowest: f64, highest: f64| match given(name)? {
+            Some(number) if !(lowest..=highest).contains(&number) => {
+                Err(format!("{name} must be a number from {lowest} to {highest}, and is `{number}`"))
+            }
+            number => Ok(number),
+        };
+        let time_s = number("time_s", 0.0, LATEST_S)?.ok_or("it has no time_s")?;
+        let [x, y, z] = ["x", "y", "z"].map(|axis| number(axis, -LARGE, LARGE));
+        match (x?, y?, z?) {
+            (Some(x), Some(y), Some(z)) => self.position.push((time_s, Vec3::new(x as f32, y as f32, z as f32))),
+            (None, None, None) => {}
+            _ => return Err("a position needs all of x, y and z".into()),
+        }
+        let limits = [("yaw_deg", LARGE), ("pitch_deg", LARGE), ("roll_deg", LARGE), ("gain_db", LOUDEST_DB)];
+        for (keys, (name, highest)) in self.numbers.iter_mut().zip(limits) {
+            keys.extend(number(name, -LARGE, highest)?.map(|number| (time_s, number as f32)));
+        }
+        match (number("start_s", 0.0, LATEST_S)?, self.start_s) {
+            (Some(new), Some(old)) if new != old => return Err(format!("this source already has the start_s {old}")),
+            (new, old) => self.start_s = new.or(old),
+        }
+        Ok(())
+    }
+
     fn into_track(self, whose: &str) -> Result<Track, String> {
         let [yaw, pitch, roll, gain] = self.numbers.map(|keys| in_order(keys, whose));
         Ok(Track {

@@ -59,6 +59,7 @@ struct Listening<'a> {
 
 pub fn run(args: Args, terminal: &Terminal) -> anyhow::Result<()> {
     if let Some(path) = args.room.as_deref().filter(|path| args.layout.is_some() || is_video(path) || is_photo(path)) {
+        ensure!(args.waves.is_none(), "--waves is for a room, and not for footage");
         return show_footage(&args, path, terminal);
     }
     ensure!(args.footage == footage::Options::default(), "those options are for --layout vr180 or fisheye");

@@ -88,6 +88,17 @@ fn a_site_has_a_response_for_each_source_and_free_point_and_names_no_path() {
 }
 
 #[test]
+fn a_site_with_waves_has_other_responses() {
+    let folder = folder(ROOM);
+    let response = |options: &str, site: &str| {
+        export(&folder, &format!(". --spacing 9{options} -o {site}")).unwrap();
+        fs::read(room_of(&folder.path().join(site)).join("bare/0-0.bin")).unwrap()
+    };
+    let by_rays = response("", "rays");
+    assert!(by_rays == response("", "again") && by_rays != response(" --waves 100", "waves"));
+}
+
+#[test]
 fn a_site_goes_into_the_empty_folder_that_one_works_in() {
     let (room, here) = (folder(ROOM), tempfile::tempdir().unwrap());
     let mut command = Command::new(env!("CARGO_BIN_EXE_panaural"));

@@ -56,7 +56,8 @@ pub(super) fn read(node: Node, more: Option<Node>, picked: &[&str], reading: &mu
         spaces::of_plan("", &fields)?
     });
     more.map_or(Ok(()), |more| spaces::read(more, all))?;
-    let (mut mesh, classes) = plan::shell(all).map_err(|error| kind.fault(error))?;
+    let nodes = [vec![kind], more.map_or(Ok(Vec::new()), Node::list)?].concat();
+    let (mut mesh, classes) = plan::shell(all).map_err(|(space, error)| nodes[space].fault(error))?;
     let size = mesh.bounds().size();
     check_size(size).map_err(|error| kind.fault(error))?;
     if f64::from(size.min_element()) > LONGEST_LEAST_SIDE_M {

@@ -7,7 +7,9 @@ use super::{Mesh, Polygon, Rectangle, Triangle};
 use crate::plan_bounds;
 use crate::raycast::Bvh;
 
-const THICKEST_WALL_M: f32 = 0.7;
+/// Faces this near are skins of one wall. Farther ones are too, if no floor lies between, as in a wall of stone.
+const USUAL_WALL_M: f32 = 0.7;
+const THICKEST_WALL_M: f32 = 2.5;
 
 pub(crate) struct Doorway {
     /// Halfway through the wall, and no larger than the wall is.
@@ -24,7 +26,18 @@ impl Mesh {
             centre: rectangle.centre + depth_m * asked.normal,
             ..*rectangle
         };
-        let skins = self.skins(asked, &is_wall);
+        let (bvh, gone) = (Bvh::new(self), u32::MAX);
+        let is_indoors = |rectangle: &Rectangle, depth_m: f32, way: f32| {
+            let point = at_depth(rectangle, depth_m + way * 2.0 * DEPTH_M).centre;
+            [way * asked.normal, Vec3::NEG_Z].iter().all(|&direction| bvh.nearest(point, direction, f32::MAX).is_some())
+        };
+        let all = self.skins(asked, &is_wall);
+        let (first, last) = (
+            all.iter().position(|skin| skin.0.abs() <= USUAL_WALL_M)?,
+            all.iter().rposition(|skin| skin.0.abs() <= USUAL_WALL_M)?,
+        );
+        let first = first - usize::from(first > 0 && !is_indoors(asked, all[first].0, -1.0));
+        let skins = &all[first..=last + usize::from(last + 1 < all.len() && !is_indoors(asked, all[last].0, 1.0))];
         let extents = skins.iter().map(|&(depth_m, _)| self.extent_within(&at_depth(asked, depth_m), &is_wall));
         let (low, high) = extents
             .reduce(|a, b| (a.0.max(b.0), a.1.min(b.1)))
@@ -36,13 +49,8 @@ impl Mesh {
             ..*asked
         };
 
-        let (bvh, gone) = (Bvh::new(self), u32::MAX);
         let (nearest_m, farthest_m) = (skins[0].0, skins[skins.len() - 1].0);
-        let is_indoors = |depth_m: f32, way: f32| {
-            let point = at_depth(&rectangle, depth_m + way * 2.0 * DEPTH_M).centre;
-            [way * asked.normal, Vec3::NEG_Z].iter().all(|&direction| bvh.nearest(point, direction, f32::MAX).is_some())
-        };
-        let leads_somewhere = is_indoors(nearest_m, -1.0) && is_indoors(farthest_m, 1.0);
+        let leads_somewhere = is_indoors(&rectangle, nearest_m, -1.0) && is_indoors(&rectangle, farthest_m, 1.0);
 
         let furniture: Vec<Triangle> = self.triangles.extract_if(.., |triangle| !is_wall(triangle.surface)).collect();
         skins.iter().for_each(|&(depth_m, _)| drop(self.patch(gone, &at_depth(&rectangle, depth_m))));

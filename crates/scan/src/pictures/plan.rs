@@ -1,11 +1,12 @@
 //! The floor plan, as SVG.
 
 use std::collections::BTreeSet;
+use std::f32::consts::FRAC_PI_2;
 
 use glam::{Vec2, Vec3, vec2};
 use maud::html;
 use panaural_plot::{Canvas, INK, PlanView};
-use panaural_room::{Blueprint, Class, Kind, Room, Space, Thing, plan_bounds};
+use panaural_room::{Blueprint, Class, Edge, Kind, Room, Section, Space, Thing, plan_bounds};
 
 use super::{class_colour, hexadecimal};
 
@@ -38,7 +39,11 @@ pub fn floor_plan_svg(blueprint: &Blueprint, room: &Room, positions: &[(&str, Ve
     let dots: String = shown.map(|pixel| format!("M{:.0} {:.0}h.1", pixel.x, pixel.y)).collect();
     plan.canvas
         .add(html! { path stroke="black" stroke-opacity="0.3" stroke-width="1.6" stroke-linecap="round" d=(dots) {} });
-    blueprint.spaces.iter().for_each(|space| plan.draw_walls(space));
+    blueprint.spaces.iter().for_each(|space| plan.draw_walls(space, blueprint.spaces.len() == 1));
+    for space in &blueprint.spaces {
+        plan.draw_breaks(space, "ceiling", &space.ceiling);
+        plan.draw_breaks(space, "floor", &space.floor);
+    }
     let classes: BTreeSet<Class> = blueprint.things.iter().filter_map(|thing| plan.draw_thing(thing)).collect();
 
     let cameras = room.cameras().zip(1..).filter(|(camera, _)| camera.is_placed).map(|(camera, number)| {
@@ -88,9 +93,12 @@ impl Plan<'_> {
     /// Returns the class that the legend must explain.
     fn draw_thing(&mut self, thing: &Thing) -> Option<Class> {
         let class = self.room.surface(&thing.name)?.class.unwrap_or(Class::Objects);
-        let class = if thing.kind == Kind::Door { Class::Opening } else { class };
         let corners = thing.footprint().map(|corner| self.view.pixel(corner));
         match (thing.kind, class) {
+            (Kind::Door, _) => {
+                self.draw_door([corners[0], corners[1]]);
+                return None;
+            }
             (Kind::Panel, Class::Wall | Class::Floor | Class::Ceiling) => return None,
             _ if thing.is_on_wall() => self.canvas.line([corners[0], corners[1]], &colour(class), 8.0),
             (Kind::Box, Class::Wall) => self.canvas.polygon(corners, &colour(class), 1.0, 1.0),
@@ -100,11 +108,39 @@ impl Plan<'_> {
         Some(class)
     }
 
-    fn draw_walls(&mut self, space: &Space) {
+    /// As architects draw one: a gap in the wall, with a leaf and its swing.
+    fn draw_door(&mut self, [hinge, latch]: [Vec2; 2]) {
+        let swing = (0..=12).map(|step| hinge + Vec2::from_angle(step as f32 * FRAC_PI_2 / 12.0).rotate(latch - hinge));
+        self.canvas.line([hinge, latch], "white", 12.0);
+        self.canvas.line(swing.chain([hinge, latch]), INK, 1.0);
+    }
+
+    /// A dashed line where a floor or a ceiling bends or steps, with its heights there.
+    fn draw_breaks(&mut self, space: &Space, what: &str, section: &Section) {
+        let (outline, along) = (space.outline(), section.along());
+        for knots in section.heights.chunk_by(|a, b| a.x == b.x).filter(|_| !section.is_level()) {
+            let crossing = |edge: Edge| {
+                let [from, to] = [edge.from, edge.to].map(|corner| corner.dot(along) - knots[0].x);
+                ((from < 0.0) != (to < 0.0)).then(|| edge.from.lerp(edge.to, from / (from - to)))
+            };
+            let mut ends: Vec<Vec2> = outline.edges().filter_map(crossing).collect();
+            ends.sort_by(|a, b| along.perp_dot(*a).total_cmp(&along.perp_dot(*b)));
+            let heights: Vec<String> = knots.iter().map(|knot| format!("{:.2}", knot.y)).collect();
+            for ends in ends.as_chunks().0.iter().filter(|[from, to]| outline.clearance(from.midpoint(*to)) > 0.05) {
+                let [from, to] = ends.map(|end| self.view.pixel(end));
+                self.canvas.add(html! {
+                    line x1=(from.x) y1=(from.y) x2=(to.x) y2=(to.y) stroke=(INK) stroke-opacity="0.5" stroke-dasharray="6 5" {}
+                });
+                self.name(from.lerp(to, 0.3) - Vec2::Y * 9.0, &format!("{what} {} m", heights.join(" | ")));
+            }
+        }
+    }
+
+    fn draw_walls(&mut self, space: &Space, is_alone: bool) {
         let (outline, view) = (space.outline(), &self.view);
         self.canvas.polygon(outline.corners.iter().map(|&corner| view.pixel(corner)), &colour(Class::Wall), 0.0, 4.0);
-        // Outside a further space, there may be another.
-        let aside_m = outline.area_m2().signum() * if space.name.is_empty() { -18.0 } else { 14.0 } / view.px_per_m;
+        // Outside one of several spaces, there may be another.
+        let aside_m = outline.area_m2().signum() * if is_alone { -18.0 } else { 16.0 } / view.px_per_m;
         for (name, edge) in space.walls.iter().zip(outline.edges()) {
             let words = [format!("{name}: {:.2} m", edge.length()), name.clone()];
             let fits = |words: &&String| LETTER_PX.x * (words.len() + 2) as f32 <= edge.length() * view.px_per_m;

@@ -53,8 +53,9 @@ pub fn draw<'a>(dataset: &'a Dataset, split: usize, duration_s: f64, rng: &mut R
                 .clone()
                 .or(of_class.map(|own| own.1.clone()).unwrap_or_default())
                 .or(Emitter::usual(&event.class_name));
-            let directivity =
-                emitter.directivity.as_ref().map(|choice| *choice.draw(rng)).filter(|&name| name != "omni");
+            // With `directivity = "omni"` nothing is drawn, so that the scene is the one without directivities.
+            let aimed = emitter.directivity.as_ref().filter(|choice| choice.items().any(|&name| name != "omni"));
+            let directivity = aimed.map(|choice| *choice.draw(rng)).filter(|&name| name != "omni");
             event.aim = directivity.map(|name| Aim { directivity: name.into(), yaw_deg: rng.i16(-180..180).into() });
             let is_next_door = plan.next_room > 0.0 && rng.f64() < plan.next_room;
             parts.push(Part { plan, event, is_moving, emitter, is_next_door, is_spare, rest });

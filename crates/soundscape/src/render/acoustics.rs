@@ -41,16 +41,18 @@ impl<'a> Acoustics<'a> {
 }
 
 impl Voice<'_> {
-    /// The sound with its whole tail, such that its direct part reaches the array at the sample `start`.
-    pub(super) fn heard(&self, dry: &[f32], start: usize, rig: &Rig, part: Option<Part>) -> Result<Stem> {
-        let (audio, lead) = match *self {
+    /// For each part, the sound with its whole tail, such that its direct part reaches the array at the sample `start`.
+    pub(super) fn heard(&self, dry: &[f32], start: usize, rig: &Rig, parts: &[Option<Part>]) -> Result<Vec<Stem>> {
+        let stem = |(audio, lead): (Audio, usize)| Stem { start: start as isize - lead as isize, audio };
+        match *self {
             Self::Simulated(ref trajectory) => {
-                let (audio, lead) = trajectory.heard(dry, rig, part);
-                (rig.mic.mixed_down(audio), lead)
+                let (sounds, lead) = trajectory.heard(dry, rig, parts);
+                Ok(sounds.into_iter().map(|audio| stem((rig.mic.mixed_down(audio), lead))).collect())
             }
-            Self::Measured(room, rate, track) => measured(room, rate, track, dry, rig, part)?,
-        };
-        Ok(Stem { start: start as isize - lead as isize, audio })
+            Self::Measured(room, rate, track) => {
+                parts.iter().map(|&part| measured(room, rate, track, dry, rig, part).map(stem)).collect()
+            }
+        }
     }
 }
 

@@ -68,7 +68,7 @@ fn heard(sound: &Backdrop, scene: &Scene, acoustics: &Acoustics, rig: &Rig, seed
     let dry = read_loop(&path, excerpt.offset_s, run_up + length, rate, true)?;
     match (spread, track) {
         (Spread::Placed, Some(track)) => {
-            let stem = acoustics.voice(track, None, scene.duration_s).heard(dry.channel(0), 0, rig, None)?;
+            let stem = acoustics.voice(track, None, scene.duration_s).heard(dry.channel(0), 0, rig, &[None])?.remove(0);
             Ok(Stem { start: stem.start - run_up as isize, ..stem }.padded(length))
         }
         (Spread::Diffuse, _) => {

@@ -106,8 +106,8 @@ impl Studio {
             let activity = Activity::of(&dry, start, scene.sample_rate, scene.labels.frame_s(), scene.activity_db);
             let voice = acoustics.voice(&event.track, event.aim.as_ref(), event.length_s);
             for desk in &mut desks {
-                let stems = desk.takes.iter().map(|take| voice.heard(&dry, start, desk.rig, take.part));
-                desk.add(stems.collect::<Result<_>>()?, event, &activity, reference)?;
+                let parts = Vec::from_iter(desk.takes.iter().map(|take| take.part));
+                desk.add(voice.heard(&dry, start, desk.rig, &parts)?, event, &activity, reference)?;
             }
             let label = |&(frame, time_s): &(usize, f64)| {
                 let position = event.track.at(time_s);

@@ -146,10 +146,10 @@ fn strongest(sightings: &[Vec<Arrival>]) -> Vec<u64> {
 }
 
 impl Trajectory<'_> {
-    /// The sound from the moment of its emission, and the sample at which it reaches the array.
-    pub(super) fn heard(&self, dry: &[f32], rig: &Rig, part: Option<Part>) -> (Audio, usize) {
+    /// For each part, the sound from the moment of its emission; and the sample at which it reaches the array.
+    pub(super) fn heard(&self, dry: &[f32], rig: &Rig, parts: &[Option<Part>]) -> (Vec<Audio>, usize) {
         let Soundings { rate, world_from_array, seed, .. } = *self.soundings;
-        let mut sum = Audio::silence(rate, rig.mic.microphone().channel_count(), 0);
+        let mut sums = vec![Audio::silence(rate, rig.mic.microphone().channel_count(), 0); parts.len()];
         let middle = |index: usize| dry.len() * (2 * index + 1) / (2 * self.fields.len());
         let changes: Vec<_> = (1..self.fields.len()).map(|index| middle(index - 1)..middle(index)).collect();
         let mut shelved = dry.to_vec();
@@ -159,17 +159,18 @@ impl Trajectory<'_> {
             }
         }
         for (((first, piece), field), &onset_s) in pieces(&shelved, changes).zip(&self.fields).zip(&self.onsets_s) {
-            let mut response = rig.renderer.render(field, world_from_array, seed);
-            if let Some(part) = part {
-                response = rig.renderer.part_of(part, response, field, onset_s, world_from_array);
+            let whole = rig.renderer.render(field, world_from_array, seed);
+            for (sum, part) in sums.iter_mut().zip(parts) {
+                let of_part = part.map(|part| rig.renderer.part_of(part, whole.clone(), field, onset_s, world_from_array));
+                let response = of_part.as_ref().unwrap_or(&whole);
+                sum.resize(sum.frames().max(first + piece.len() + response.frames()));
+                add_convolved(sum, first as isize, &piece, response);
             }
-            sum.resize(sum.frames().max(first + piece.len() + response.frames()));
-            add_convolved(&mut sum, first as isize, &piece, &response);
         }
         if !self.followed.is_empty() {
-            self.add_followed(&mut sum, dry, rig, part);
+            sums.iter_mut().zip(parts).for_each(|(sum, &part)| self.add_followed(sum, dry, rig, part));
         }
-        (sum, samples(self.delay_s, rate))
+        (sums, samples(self.delay_s, rate))
     }
 
     fn add_followed(&self, sum: &mut Audio, dry: &[f32], rig: &Rig, part: Option<Part>) {
