@@ -105,7 +105,8 @@ impl Budget {
         let ratios = uncertainty.pooled().into_iter().zip(self.tolerance).map(|(found, allowed)| found / allowed);
         let variance = ratios.fold(0.0, f32::max).powi(2);
         let wanted = usize::from(variance > 1.0) + usize::from(variance > 2.0 * HOPED_VARIANCE);
-        let is_allowed = |&doublings: &usize| round + doublings < self.rounds.len() && flights << doublings <= self.most_flights;
+        let is_allowed =
+            |&doublings: &usize| round + doublings < self.rounds.len() && flights << doublings <= self.most_flights;
         (1..=wanted).rfind(is_allowed).map(|doublings| round + doublings)
     }
 }

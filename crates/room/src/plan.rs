@@ -57,7 +57,11 @@ pub(crate) fn shell(spaces: &[Space]) -> Result<Shell, (usize, GeometryError)> {
         walls.sort_by_key(|(name, _)| ["west", "east", "south", "north"].iter().position(|side| side == name));
         for (name, edge) in walls {
             let surface = mesh.surface(name);
-            mesh.add_polygon(surface, &wall(space, edge, outline.area_m2().signum()).map_err(|error| (index, error))?, &[]);
+            mesh.add_polygon(
+                surface,
+                &wall(space, edge, outline.area_m2().signum()).map_err(|error| (index, error))?,
+                &[],
+            );
             classes.push(Class::Wall);
         }
     }

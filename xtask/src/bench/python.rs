@@ -37,7 +37,12 @@ pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()>
     };
     let rust_s = (0..RUNS).map(timed).try_fold(f64::MAX, |least, time| time.map(|time| time.min(least)))?;
     let python = |threads: Option<&str>| -> anyhow::Result<Timings> {
-        answer(script("from_python.py").arg(&path).arg(RUNS.to_string()).envs(threads.map(|count| ("RAYON_NUM_THREADS", count))))
+        answer(
+            script("from_python.py")
+                .arg(&path)
+                .arg(RUNS.to_string())
+                .envs(threads.map(|count| ("RAYON_NUM_THREADS", count))),
+        )
     };
     figures.note("a response from Rust", 1e3 * rust_s, "CPU ms");
     figures.lower("the same from Python", python(None)?.cpu_s / rust_s, "×");
@@ -47,11 +52,16 @@ pub fn measure(workshop: &Workshop, figures: &mut Figures) -> anyhow::Result<()>
         "×",
     );
     for (microphones, what) in [(1, "one microphone"), (8, "an array of 8")] {
-        let request = |is_peer: bool| json!({ "is_peer": is_peer, "boxes": BOXES, "microphones": microphones, "runs": 3 });
+        let request =
+            |is_peer: bool| json!({ "is_peer": is_peer, "boxes": BOXES, "microphones": microphones, "runs": 3 });
         let ours_s: f64 = answer(script("random_boxes.py").arg(request(false).to_string()))?;
         let peer_s: f64 = workshop.peer("random_boxes.py", &request(true))?;
         figures.note(&format!("a new random box and {what}"), 1e3 * ours_s, "CPU ms");
-        figures.higher(&format!("a new random box and {what}, against pyroomacoustics"), peer_s / ours_s, "times as fast");
+        figures.higher(
+            &format!("a new random box and {what}, against pyroomacoustics"),
+            peer_s / ours_s,
+            "times as fast",
+        );
     }
     for (what, [usual_s, large_s]) in answer::<Vec<(String, [f64; 2])>>(&mut script("python_calls.py"))? {
         figures.lower(&what, usual_s, "CPU s");

@@ -20,19 +20,29 @@ const CASES: [(&str, Case); 23] = [
     ("`rir`, a mesh of 120,000 triangles", mesh),
     ("`rir`, 100 panels", |workshop, times| panelled(workshop, times, "rir panels.toml -o panels.wav")),
     ("`info`, 100 panels", |workshop, times| panelled(workshop, times, "info panels.toml")),
-    ("`export` to glTF, 100 panels", |workshop, times| panelled(workshop, times, "export panels.toml --force -o panels.glb")),
-    ("`export` to a site, a room of 24 m²", |workshop, times| in_hall(workshop, times, &format!("export hall.toml -o site_{times}"))),
+    ("`export` to glTF, 100 panels", |workshop, times| {
+        panelled(workshop, times, "export panels.toml --force -o panels.glb")
+    }),
+    ("`export` to a site, a room of 24 m²", |workshop, times| {
+        in_hall(workshop, times, &format!("export hall.toml -o site_{times}"))
+    }),
     ("`advise`, a room of 24 m²", |workshop, times| in_hall(workshop, times, "advise hall.toml --target 0.4..0.6")),
     ("`restaurant`, a room of 24 m²", |workshop, times| in_hall(workshop, times, "restaurant hall.toml")),
     ("`office`, a room of 96 m²", |workshop, times| in_hall(workshop, 4 * times, "office hall.toml --noise-db 38")),
     ("`compare`, two rooms of 24 m²", |workshop, times| in_hall(workshop, times, "compare hall.toml hall.toml")),
-    ("`auralize`, 3 minutes", |workshop, times| with_noise(workshop, 1, 180 * times, "auralize box.toml dry.wav -o heard.wav")),
-    ("`encode`, 20 s of 4 capsules", |workshop, times| with_noise(workshop, 4, 20 * times, "encode dry.wav --mic tetra --to foa -o heard.wav")),
+    ("`auralize`, 3 minutes", |workshop, times| {
+        with_noise(workshop, 1, 180 * times, "auralize box.toml dry.wav -o heard.wav")
+    }),
+    ("`encode`, 20 s of 4 capsules", |workshop, times| {
+        with_noise(workshop, 4, 20 * times, "encode dry.wav --mic tetra --to foa -o heard.wav")
+    }),
     ("`convert`, 5 s", |workshop, times| with_noise(workshop, 1, 5 * times, "convert dry.wav --to dog -o heard.wav")),
     ("`reverberate`, 20 s", |workshop, times| with_noise(workshop, 1, 20 * times, "reverberate dry.wav -o heard.wav")),
     ("`synth`, 3 s", |_, times| Ok(format!("synth rain --duration {} -o heard.wav", 3 * times))),
     ("`sweep`, 5 s", |_, times| Ok(format!("sweep --duration {} -o sweep_{times}.wav", 5 * times))),
-    ("`deconvolve`, that sweep", |_, times| Ok(format!("deconvolve sweep_{times}.wav --sweep sweep_{times}.wav -o heard.wav"))),
+    ("`deconvolve`, that sweep", |_, times| {
+        Ok(format!("deconvolve sweep_{times}.wav --sweep sweep_{times}.wav -o heard.wav"))
+    }),
     ("`analyze`, 4 channels", channels),
     ("`soundscape`, a minute with 15 events", events),
     ("`augment`, that minute", |_, times| Ok(format!("augment long_{times} --method rotate -o turned_{times}"))),
@@ -113,13 +123,17 @@ fn panelled(workshop: &Workshop, times: usize, line: &str) -> anyhow::Result<Str
 fn in_hall(workshop: &Workshop, times: usize, line: &str) -> anyhow::Result<String> {
     let size = [6.0, 4.0].map(|side| side * (times as f32).sqrt());
     let surfaces = "[surfaces]\nfloor = 'parquet'\nceiling = 'plaster'\n'*' = 'furnished_wall'";
-    std::fs::write(workshop.scratch("hall.toml"), format!("[geometry]\nshoebox = [{}, {}, 3]\n{surfaces}", size[0], size[1]))?;
+    std::fs::write(
+        workshop.scratch("hall.toml"),
+        format!("[geometry]\nshoebox = [{}, {}, 3]\n{surfaces}", size[0], size[1]),
+    )?;
     Ok(line.into())
 }
 
 fn panorama(workshop: &Workshop, times: usize) -> anyhow::Result<String> {
     let height = (1024.0 * (times as f32).sqrt()) as u32;
-    resize(&image::open(workshop.scratch("top.jpg"))?.into_rgb8(), 2 * height, height).save(workshop.scratch("whole.jpg"))?;
+    resize(&image::open(workshop.scratch("top.jpg"))?.into_rgb8(), 2 * height, height)
+        .save(workshop.scratch("whole.jpg"))?;
     Ok("reproject whole.jpg --to cubemap -o cube.jpg".into())
 }
 

@@ -11,7 +11,7 @@ use crate::ray_tracing::Launch;
 use crate::scene::{Boundary, Scene};
 use crate::{SimulationError, Source, decay};
 
-/// The rays of each trial. A room that is near Eyring's formula is even, and the first trial settles it.
+/// The rays of each trial. An uneven room skips the first three, which would be too noisy.
 const PILOT_RAYS: [usize; 12] = [192, 512, 512, 1024, 1024, 1024, 2048, 2048, 2048, 2048, 2048, 2048];
 /// The energy is followed for twice the time asked, in this many bins.
 const BINS: usize = 256;
@@ -21,8 +21,10 @@ const HIGHEST_REFLECTANCE: f32 = 0.99;
 const LEAST_LOSS: f32 = 1e-4;
 const MOST_LOSS: f32 = 4.6;
 const TOLERANCE: f32 = 0.05;
-/// The rate of decay is so nearly in proportion to the power that a correction by less than this ratio needs no trial.
-const LAST_STEP: f32 = 1.12;
+/// A correction by less than this ratio needs no further trial: in an even room, whose rate of decay is nearly in proportion
+/// to the power, and in any other.
+const LAST_STEPS: [f32; 2] = [1.12, 1.04];
+const MOST_UNEVENNESS: f32 = 0.05;
 /// 60 dB, in nepers of energy.
 const DECAY: f32 = 6.0 * std::f32::consts::LN_10;
 
@@ -60,13 +62,17 @@ pub fn absorb_for(
     let mut power = spread(&|band, wall_rate| wall_rate / (reflections_per_s * base_loss[band]));
 
     let mut found_s = PerBand::default();
-    for rays in PILOT_RAYS {
+    scene.boundaries = raised(&base, power);
+    let is_even = scene.unevenness().max() < MOST_UNEVENNESS && !scene.is_long();
+    let (pilots, last_step) =
+        if is_even { (&PILOT_RAYS[..], LAST_STEPS[0]) } else { (&PILOT_RAYS[3..], LAST_STEPS[1]) };
+    for &rays in pilots {
         let traced = power;
         scene.boundaries = raised(&base, traced);
         found_s = room_t30_s(scene, inside, rays, asked_s);
         let excess = |band: Band, wall_rate: f32| (DECAY / found_s[band] - air_rate[band]) / wall_rate;
         power = spread(&|band, wall_rate| traced[band] / excess(band, wall_rate).clamp(0.3, 3.0));
-        if (power / traced).max().max((traced / power).max()) < LAST_STEP {
+        if (power / traced).max().max((traced / power).max()) < last_step {
             break;
         }
     }
@@ -102,7 +108,8 @@ fn room_t30_s(scene: &Scene, inside: Vec3, rays: usize, asked_s: &PerBand<Option
     Launch { scene, images, source, rays, late_rays: rays / 2, populations: 1, seed: 0 }.fly(0, &mut |packet, new| {
         for lane in new.filter(|&lane| packet.length_m[lane].is_finite()) {
             let (start_m, energy) = (packet.start_m[lane], packet.energy_in(lane).map(f64::from));
-            let [first, last] = [start_m, start_m + packet.length_m[lane]].map(|at_m| (at_m / bin_m + 0.5) as u32 as usize);
+            let [first, last] =
+                [start_m, start_m + packet.length_m[lane]].map(|at_m| (at_m / bin_m + 0.5) as u32 as usize);
             steps[first.min(BINS)] = steps[first.min(BINS)].zip_with(energy, |step, energy| step - energy);
             steps[last.min(BINS)] = steps[last.min(BINS)].zip_with(energy, |step, energy| step + energy);
         }

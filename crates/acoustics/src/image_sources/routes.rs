@@ -112,7 +112,11 @@ fn energy_along(scene: &Scene, sequence: Sequence, sources: &Vectors, listeners:
             let (from, image) = (points.get(probe), images.get(probe));
             let (near, far) = (mirror.height_of(from), mirror.height_of(image));
             let point = from.lerp(image, near / (near - far));
-            *miss = if near * far < 0.0 { point.max(mirror.bounds.min).min(mirror.bounds.max).distance_squared(point) } else { 1.0 };
+            *miss = if near * far < 0.0 {
+                point.max(mirror.bounds.min).min(mirror.bounds.max).distance_squared(point)
+            } else {
+                1.0
+            };
             points.set(probe, point);
         }
         passing = passing.and(Mask::of(|probe| misses[probe] < 1e-4));
@@ -133,7 +137,8 @@ fn energy_along(scene: &Scene, sequence: Sequence, sources: &Vectors, listeners:
         let stopped = Mask::of(|probe| triangles[probe] != NO_TRIANGLE);
         passing = if id.is_some() { passing.and(stopped) } else { passing.without(stopped) };
         for probe in passing.filter(|_| id.is_some()) {
-            let (direction, hit) = (directions.get(probe), Hit { distance: distances[probe], triangle: triangles[probe] });
+            let (direction, hit) =
+                (directions.get(probe), Hit { distance: distances[probe], triangle: triangles[probe] });
             let impact = scene.impact(points.get(probe), direction, hit);
             points.set(probe, impact.point);
             energies[probe] = energies[probe] * scene.mirrored(&impact.face, direction);

@@ -41,10 +41,16 @@ impl Cast {
 impl Track {
     /// From rows of the time, x, y and z, and any of yaw, pitch, roll and gain after them. `whose` names it in a fault.
     pub fn of_rows(rows: &[Vec<f64>], whose: &str) -> panaural_job::Result<Self> {
-        let (names, mut keys) = (COLUMNS.into_iter().filter(|name| !["name", "start_s"].contains(name)), Keys::default());
+        let (names, mut keys) =
+            (COLUMNS.into_iter().filter(|name| !["name", "start_s"].contains(name)), Keys::default());
         let added = rows.iter().enumerate().try_for_each(|(index, numbers)| {
-            let number = |name: &str| Ok(names.clone().zip(numbers).find(|(own, _)| *own == name).map(|(_, &number)| number));
-            let added = if numbers.len() > names.clone().count() { Err("it has too many values".into()) } else { keys.add(number) };
+            let number =
+                |name: &str| Ok(names.clone().zip(numbers).find(|(own, _)| *own == name).map(|(_, &number)| number));
+            let added = if numbers.len() > names.clone().count() {
+                Err("it has too many values".into())
+            } else {
+                keys.add(number)
+            };
             added.map_err(|fault| format!("row {index} of the path of {whose}: {fault}"))
         });
         added.and_then(|()| keys.into_track(whose)).map_err(panaural_job::Error::malformed)

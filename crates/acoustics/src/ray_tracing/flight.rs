@@ -117,7 +117,8 @@ impl Packet {
             self.energy[band][lane] = flight.energy.0[band];
         }
         (self.triangle[lane], self.earlier[lane]) = (flight.triangle, flight.earlier);
-        (self.is_diffuse[lane], self.front[lane], self.branch[lane]) = (flight.is_diffuse.into(), flight.front, flight.branch);
+        (self.is_diffuse[lane], self.front[lane], self.branch[lane]) =
+            (flight.is_diffuse.into(), flight.front, flight.branch);
     }
 
     #[inline(always)]

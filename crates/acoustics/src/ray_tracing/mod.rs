@@ -58,7 +58,11 @@ impl Launch<'_> {
     /// What `each` gives for the index of each population.
     pub fn map<T: Send>(&self, each: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
         let all = 0..self.populations;
-        if self.rays <= MOST_RAYS_ON_ONE_THREAD { all.map(each).collect() } else { all.into_par_iter().map(each).collect() }
+        if self.rays <= MOST_RAYS_ON_ONE_THREAD {
+            all.map(each).collect()
+        } else {
+            all.into_par_iter().map(each).collect()
+        }
     }
 
     /// Shows one population's flights to the observer, in order, and keeps none.

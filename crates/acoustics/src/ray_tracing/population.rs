@@ -214,7 +214,8 @@ impl<'a> Population<'a> {
                     break;
                 }
                 reflector.reflect(packet, due.and(Mask::of(|lane| packet.triangle[lane] != NO_TRIANGLE)));
-                let (distances, triangles) = scene.bvh.nearest_of_each(&packet.origin, &packet.direction, &[f32::INFINITY; LANES], due);
+                let (distances, triangles) =
+                    scene.bvh.nearest_of_each(&packet.origin, &packet.direction, &[f32::INFINITY; LANES], due);
                 (packet.length_m, packet.triangle) =
                     (due.select(distances, packet.length_m), due.select(triangles, packet.triangle));
                 let new = due.and(Mask::of(|lane| packet.start_m[lane] < f32::INFINITY));

@@ -35,6 +35,10 @@ const SMOOTHING: f64 = 0.03;
 const INAUDIBLE: f64 = 2.5e-7;
 /// Among more planes, nearly every point lies behind one.
 const MOST_PLANES: usize = 24;
+/// A face may lie this far from its plane.
+const BESIDE_PLANE_M: f32 = 0.002;
+/// A line of sight passes a face at its very end, so it is drawn this much further.
+const BEYOND_M: f32 = 3e-4;
 
 /// The part of a flight that lies in the ball.
 struct Chord {
@@ -84,7 +88,8 @@ impl<'a> Receiver<'a> {
         let free = |direction| scene.bvh.nearest(position, direction, most_m).map_or(most_m, |hit| hit.distance);
         let mut free_m: Vec<f32> = sphere::spiral(SIGHT_LINES).map(free).collect();
         let largest_radius = free_m.select_nth_unstable_by(SIGHT_LINES / 2, f32::total_cmp).1.max(least_m);
-        let per_m3: [f32; RADIUS_STEPS + 1] = std::array::from_fn(|step| (largest_radius * step as f32 / RADIUS_STEPS as f32).powi(-3));
+        let per_m3: [f32; RADIUS_STEPS + 1] =
+            std::array::from_fn(|step| (largest_radius * step as f32 / RADIUS_STEPS as f32).powi(-3));
         let mut share_in_sight = [0.0; RADIUS_STEPS + 1];
         for cube in free_m.iter().map(|free_m| free_m.powi(3)) {
             for (share, per_m3) in share_in_sight.iter_mut().zip(per_m3) {
@@ -93,7 +98,8 @@ impl<'a> Receiver<'a> {
         }
         let cutting = |mirror: &Mirror| {
             let normal = mirror.normal * mirror.height_of(position).signum();
-            (mirror.height_of(position).abs() < largest_radius).then(|| (normal, normal.dot(mirror.anchor)))
+            (mirror.height_of(position).abs() < largest_radius)
+                .then(|| (normal, normal.dot(mirror.anchor) + BESIDE_PLANE_M))
         };
         let planes = Some(Vec::from_iter(scene.mirrors.iter().filter_map(cutting)))
             .filter(|planes| planes.len() <= MOST_PLANES && scene.faces.iter().all(|face| face.mirror.is_some()));
@@ -159,7 +165,7 @@ impl<'a> Receiver<'a> {
         }
         passages.heard = passing;
         for lane in passing.without(in_sight) {
-            if self.scene.bvh.is_blocked(self.position, points.get(lane)) {
+            if self.scene.bvh.is_blocked(self.position, points.get(lane).move_towards(self.position, -BEYOND_M)) {
                 passages.heard = passages.heard.without(Mask::only(lane));
             }
         }

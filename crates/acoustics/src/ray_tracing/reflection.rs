@@ -71,7 +71,8 @@ impl Groups {
 
 impl<'a> Reflector<'a> {
     pub fn new(scene: &'a Scene, images: &'a Images, seed: u32) -> Self {
-        let first_alike = |(surface, own)| scene.boundaries.iter().take(COMPARED).position(|other| other == own).unwrap_or(surface);
+        let first_alike =
+            |(surface, own)| scene.boundaries.iter().take(COMPARED).position(|other| other == own).unwrap_or(surface);
         let alike = scene.boundaries.iter().enumerate().map(|each| first_alike(each) as u32).collect();
         let (boundaries, rims, worth, excess) = Default::default();
         Self { scene, images, alike, boundaries, rims, draws: seed, worth, excess }

@@ -32,7 +32,8 @@ impl WeightWindows {
     /// Raises the importances of the rays whose flights end in quiet cells.
     #[inline(always)]
     pub fn split(&self, packets: &[Packet], importances: &mut [Lanes]) {
-        let (mut cells, mut sums) = (vec![[0; LANES]; packets.len()], vec![0.0; self.counts.element_product() as usize]);
+        let (mut cells, mut sums) =
+            (vec![[0; LANES]; packets.len()], vec![0.0; self.counts.element_product() as usize]);
         for (packet, cells) in packets.iter().zip(&mut cells) {
             for (lane, cell) in cells.iter_mut().enumerate() {
                 *cell = self.cell_of(packet.end_of(lane));

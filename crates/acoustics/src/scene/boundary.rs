@@ -28,7 +28,8 @@ impl Boundary {
 
     #[inline]
     pub fn reflectance_at(&self, cosine: f32) -> PerBand {
-        self.reflectance.zip_with(self.admittance, |reflectance, admittance| reflectance_at(reflectance, admittance, cosine))
+        self.reflectance
+            .zip_with(self.admittance, |reflectance, admittance| reflectance_at(reflectance, admittance, cosine))
     }
 }
 

@@ -116,9 +116,7 @@ impl Scene {
             (!room.objects.is_empty()).then(heard_in).flatten().map(|air| air.survey().objects_loss_per_m());
         let air_loss_per_m = room.air.energy_loss_per_m() + objects_loss_per_m.unwrap_or_default();
         let mut rims = vec![PerBand::splat(1.0)];
-        let mut number = |rim: PerBand| {
-            (rim != rims[0]).then(|| rims.push(rim)).map_or(0, |()| rims.len() as u32 - 1)
-        };
+        let mut number = |rim: PerBand| (rim != rims[0]).then(|| rims.push(rim)).map_or(0, |()| rims.len() as u32 - 1);
         let rims_of_patch = patches.iter().map(|patch| rims::unscattered(patch, &bvh, wavelengths).map(&mut number));
         Self {
             faces: faces(mesh, &patches, &mirrors, mirror_of_patch.into_iter().zip(rims_of_patch)),
@@ -225,7 +223,12 @@ impl Scene {
 }
 
 /// `of_patches` gives the mirror and the rims of each.
-fn faces(mesh: &Mesh, patches: &[Patch], mirrors: &[Mirror], of_patches: impl Iterator<Item = (Option<MirrorId>, [u32; 2])>) -> Vec<Face> {
+fn faces(
+    mesh: &Mesh,
+    patches: &[Patch],
+    mirrors: &[Mirror],
+    of_patches: impl Iterator<Item = (Option<MirrorId>, [u32; 2])>,
+) -> Vec<Face> {
     let mut faces = vec![Face::default(); mesh.triangles.len()];
     for (patch, (mirror, rims)) in patches.iter().zip(of_patches) {
         let inverse_mirror_area = mirror.map_or(0.0, |id| mirrors[usize::from(id.get()) - 1].area.recip());

@@ -123,7 +123,10 @@ pub(super) fn plates(mesh: &Mesh, centre: Vec3) -> Vec<Plate> {
     while let Some(([a, b, c], first)) = left.pop() {
         let partner = |[a, b, c]: [DVec3; 3]| {
             let has = |other: &[DVec3; 3], corner: DVec3| other.iter().any(|own| own.distance(corner) <= 0.5 * overlap);
-            Some(([a, b, c], left.iter().position(|(other, _)| has(other, b) && has(other, c) && has(other, b + c - a))?))
+            Some((
+                [a, b, c],
+                left.iter().position(|(other, _)| has(other, b) && has(other, c) && has(other, b + c - a))?,
+            ))
         };
         let pair = [[a, b, c], [b, c, a], [c, a, b]].into_iter().find_map(partner);
         let ([a, b, c], second) = pair.map_or(([a, b, c], None), |(turned, at)| (turned, Some(left.remove(at).1)));
@@ -135,7 +138,11 @@ pub(super) fn plates(mesh: &Mesh, centre: Vec3) -> Vec<Plate> {
         plates.extend(normal.try_normalize().map(|unit| Plate {
             functions: [unit, grown(u), grown(v)].map(function),
             triangles: [first, second.unwrap_or(first)],
-            most_sum: if second.is_some() { f32::MAX } else { (3.0 * overlap * (u.length() + v.length())).min(0.1) as f32 },
+            most_sum: if second.is_some() {
+                f32::MAX
+            } else {
+                (3.0 * overlap * (u.length() + v.length())).min(0.1) as f32
+            },
         }));
     }
     if plates.len() <= MOST_PLATES { plates } else { Vec::new() }
@@ -145,7 +152,13 @@ impl Bvh {
     /// As [`nearest`](Self::nearest), for the rays that are `wanted`: the distances and the triangles. A miss has the
     /// distance of its reach. The caller's vector instructions are used.
     #[inline(always)]
-    pub fn nearest_of_each(&self, origins: &Vectors, directions: &Vectors, reach: &Lanes, wanted: Mask) -> (Lanes, Lanes<u32>) {
+    pub fn nearest_of_each(
+        &self,
+        origins: &Vectors,
+        directions: &Vectors,
+        reach: &Lanes,
+        wanted: Mask,
+    ) -> (Lanes, Lanes<u32>) {
         if self.plates.is_empty() {
             return self.nearest_one_by_one(origins, directions, reach, wanted);
         }
@@ -166,10 +179,17 @@ impl Bvh {
         (distances, triangles)
     }
 
-    fn nearest_one_by_one(&self, origins: &Vectors, directions: &Vectors, reach: &Lanes, wanted: Mask) -> (Lanes, Lanes<u32>) {
+    fn nearest_one_by_one(
+        &self,
+        origins: &Vectors,
+        directions: &Vectors,
+        reach: &Lanes,
+        wanted: Mask,
+    ) -> (Lanes, Lanes<u32>) {
         let (mut distances, mut triangles) = (*reach, [NO_TRIANGLE; LANES]);
         for lane in wanted {
-            if let Some(Hit { distance, triangle }) = self.nearest(origins.get(lane), directions.get(lane), reach[lane]) {
+            if let Some(Hit { distance, triangle }) = self.nearest(origins.get(lane), directions.get(lane), reach[lane])
+            {
                 (distances[lane], triangles[lane]) = (distance, triangle);
             }
         }

@@ -83,7 +83,8 @@ fn a_door_parts_two_spaces_until_it_is_open() {
 fn a_door_leads_through_a_thick_wall() {
     let thick = FLAT.replace("-0.1", "-1.2").replace("size = [0.9, 2]", "size = [0.9, 2]\nopen = 1");
     let room = open(&[("flat.toml", thick.as_bytes())]).unwrap().room;
-    let is_blocked = panaural_room::raycast::Bvh::new(&room.mesh).is_blocked(Vec3::new(1.0, 2.0, 1.0), Vec3::new(-2.0, 2.0, 1.0));
+    let is_blocked =
+        panaural_room::raycast::Bvh::new(&room.mesh).is_blocked(Vec3::new(1.0, 2.0, 1.0), Vec3::new(-2.0, 2.0, 1.0));
     assert!(!is_blocked && room.surface("door_gap").is_none());
 }
 

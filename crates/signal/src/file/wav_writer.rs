@@ -100,7 +100,12 @@ impl WavWriter {
             })?,
             SampleFormat::Int16 => {
                 let before = (self.frames * self.spec.channel_count as u64) as u32;
-                interleave(piece, file, #[inline(always)] |sample, index| dithered(sample, before.wrapping_add(index)).to_le_bytes())?
+                interleave(
+                    piece,
+                    file,
+                    #[inline(always)]
+                    |sample, index| dithered(sample, before.wrapping_add(index)).to_le_bytes(),
+                )?
             }
         }
         self.frames += piece.frames() as u64;

@@ -43,8 +43,10 @@ impl Catalogue {
         let all = of_events.chain(of_layers).collect::<BTreeSet<_>>();
         let (models, mut sources): (Vec<_>, Vec<_>) = all.into_iter().partition(|source| source.1 == Use::Synthesized);
         // Copies matter only where they could fall into different splits.
-        let check = if matches!(&plan.splits[..], [only] if only.files.is_empty()) { Check::WhenDrawn } else { Check::Ahead };
-        let survey = |&(source, purpose): &(&Path, Use)| Collection::survey(&recipe.folder, source, purpose, check, progress);
+        let check =
+            if matches!(&plan.splits[..], [only] if only.files.is_empty()) { Check::WhenDrawn } else { Check::Ahead };
+        let survey =
+            |&(source, purpose): &(&Path, Use)| Collection::survey(&recipe.folder, source, purpose, check, progress);
         let mut collections = sources.iter().map(survey).collect::<Result<Vec<_>>>()?;
         sources.extend(&models);
         let place = |source: &Path, purpose| sources.iter().take_while(|&&other| other != (source, purpose)).count();

@@ -161,7 +161,8 @@ impl Trajectory<'_> {
         for (((first, piece), field), &onset_s) in pieces(&shelved, changes).zip(&self.fields).zip(&self.onsets_s) {
             let whole = rig.renderer.render(field, world_from_array, seed);
             for (sum, part) in sums.iter_mut().zip(parts) {
-                let of_part = part.map(|part| rig.renderer.part_of(part, whole.clone(), field, onset_s, world_from_array));
+                let of_part =
+                    part.map(|part| rig.renderer.part_of(part, whole.clone(), field, onset_s, world_from_array));
                 let response = of_part.as_ref().unwrap_or(&whole);
                 sum.resize(sum.frames().max(first + piece.len() + response.frames()));
                 add_convolved(sum, first as isize, &piece, response);

@@ -45,7 +45,8 @@ impl TailMaker {
     /// seed. Facing otherwise, it has the same energy from each direction, but other noise.
     pub fn new(microphone: &Microphone, settings: Settings, world_from_listener: Quat, seed: u64) -> Self {
         Self {
-            renderer: Renderer::new(microphone, settings.rate, settings.speed_of_sound).mostly_facing(world_from_listener.normalize()),
+            renderer: Renderer::new(microphone, settings.rate, settings.speed_of_sound)
+                .mostly_facing(world_from_listener.normalize()),
             latency_frames: latency_frames(&Pickup::new(microphone, settings.rate, settings.speed_of_sound)),
             world_from_start: world_from_listener.normalize(),
             settings,

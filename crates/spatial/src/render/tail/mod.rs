@@ -76,13 +76,7 @@ impl<'a> Tail<'a> {
     }
 
     /// Adds the tail with this [`pressure`](Self::pressure) to the arrivals in the channels of a microphone.
-    pub fn add_to(
-        &self,
-        channels: &mut [Vec<f32>],
-        pressure: &[f32],
-        facing: Facing,
-        fourier: &mut Fourier,
-    ) {
+    pub fn add_to(&self, channels: &mut [Vec<f32>], pressure: &[f32], facing: Facing, fourier: &mut Fourier) {
         // The channels of ambisonics and of arrays are going to be combined, and must stay true to each other.
         if !facing.pickup.is_head() {
             return self.spread(pressure, facing, fourier, channels, |_, _, _| {});
@@ -91,7 +85,9 @@ impl<'a> Tail<'a> {
         let mut tails = vec![vec![0.0; pressure.len()]; channels.len()];
         let mut gains = vec![vec![PerBand::default(); self.frames.count()]; channels.len()];
         let note_gains = |frame: usize, waves: &Waves, pattern: &Pattern| {
-            gains.iter_mut().enumerate().for_each(|(ear, gains)| gains[frame] = pattern.band_gains(ear, &waves.shares, &self.mixes[frame], self.palette));
+            gains.iter_mut().enumerate().for_each(|(ear, gains)| {
+                gains[frame] = pattern.band_gains(ear, &waves.shares, &self.mixes[frame], self.palette)
+            });
         };
         self.spread(pressure, facing, fourier, &mut tails, note_gains);
         let (goal, freedom) = (self.goal(), self.envelope.freedom());

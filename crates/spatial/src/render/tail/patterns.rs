@@ -36,13 +36,21 @@ pub struct Delay {
 
 impl Pattern {
     /// `spent` lends its memory.
-    pub fn new(pickup: &Pickup, turn: usize, listener_from_world: Quat, fourier: &mut Fourier, spent: Option<Self>) -> Self {
+    pub fn new(
+        pickup: &Pickup,
+        turn: usize,
+        listener_from_world: Quat,
+        fourier: &mut Fourier,
+        spent: Option<Self>,
+    ) -> Self {
         let directions = directions(turn).map(|direction| listener_from_world * direction);
         if pickup.taps() > 1 || pickup.is_head() {
             let mut spectra = if let Some(Self::Spectra(spectra, _)) = spent { spectra } else { Vec::new() };
             let per_sector = pickup.channel_count() * fourier.bins();
             spectra.resize(Sector::COUNT * per_sector, Complex32::ZERO);
-            directions.zip(spectra.chunks_mut(per_sector)).for_each(|(direction, own)| pickup.spectra(direction, fourier, own));
+            directions
+                .zip(spectra.chunks_mut(per_sector))
+                .for_each(|(direction, own)| pickup.spectra(direction, fourier, own));
             return Self::Spectra(spectra, OnceLock::new());
         }
         let ((mut delays, mut gains), mut all) = (pickup.buffers(), Vec::new());
@@ -52,7 +60,9 @@ impl Pattern {
         }
         match pickup.is_coincident() {
             true => Self::Gains(all.into_iter().map(|(gain, _)| gain).collect()),
-            false => Self::Delays(all.into_iter().map(|(gain, delay)| Delay::new(gain, delay, fourier.size())).collect()),
+            false => {
+                Self::Delays(all.into_iter().map(|(gain, delay)| Delay::new(gain, delay, fourier.size())).collect())
+            }
         }
     }
 
@@ -117,7 +127,7 @@ impl Delay {
     }
 }
 
-/// The lone frequency after the last block, which is half the rate, is left out.
+/// The spectra are whole blocks, and one frequency more.
 struct AddDelayed<'a> {
     sums: &'a mut [Complex32],
     wave: &'a [Complex32],
@@ -137,6 +147,7 @@ impl WithSimd for AddDelayed<'_> {
                 *phasor = simd.mul_e_c32s(*phasor, step);
             }
         }
+        self.sums[self.wave.len() - 1] += self.wave[self.wave.len() - 1] * phasors[0];
     }
 }
 
@@ -149,6 +160,6 @@ mod tests {
         let (wave, mut sums) = (vec![Complex32::I; 513], vec![Complex32::ZERO; 513]);
         pulp::Arch::new().dispatch(AddDelayed { sums: &mut sums, wave: &wave, delay: &Delay::new(0.5, -7.3, 1024) });
         let plain = |bin: usize| Complex32::I * 0.5 * Complex32::cis(TAU * 7.3 * bin as f32 / 1024.0);
-        assert!((0..512).all(|bin| (sums[bin] - plain(bin)).norm() < 1e-3));
+        assert!((0..513).all(|bin| (sums[bin] - plain(bin)).norm() < 1e-3));
     }
 }
