@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 
 import numpy as np
-
 import panaural
 
 RATE = 48_000

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use glam::Vec3;
-use panaural_room::Surface;
+use panaural_room::{Surface, THICKEST_WALL_M};
 use panaural_signal::PerBand;
 
 use crate::image_sources::Images;
@@ -22,7 +22,6 @@ const LAST_RAYS: usize = 1024;
 const BETWEEN_RAYS: usize = 256;
 /// So many of the source's neighbours, the loudest, pass sound on.
 const MOST_BETWEEN: usize = 6;
-const THICKEST_WALL_M: f32 = 1.0;
 const MOST_SKINS: usize = 8;
 /// Sound leaves from this far behind a skin. It is less than the thinnest wall of two skins.
 const BEHIND_M: f32 = 0.003;
@@ -93,7 +92,8 @@ fn through_wall(engine: &Engine, scene: &Scene, transmissions: &[Option<PerBand>
         if let Some(room) = engine.air().closed_room_plainly_at(point) {
             return Some(Exit { room, point, normal, thickness_m, transmission: transmission? });
         }
-        thickness_m = Some(thickness_m + next.distance + BEHIND_M).filter(|&depth_m| depth_m < THICKEST_WALL_M)?;
+        thickness_m = Some(thickness_m + next.distance + BEHIND_M)
+            .filter(|&depth_m| depth_m < THICKEST_WALL_M + 3.0 * BEHIND_M)?;
         let skins = [transmission, transmissions[scene.faces[next.triangle as usize].surface as usize]];
         transmission = skins.into_iter().flatten().reduce(|a, b| a.zip_with(b, f32::min));
     }

@@ -37,3 +37,6 @@ pub use panels::{Panel, PanelLattice};
 pub use reverberation::{Reverberation, absorption_areas_m2, decay_doubt, schroeder_hz};
 pub use room::{Camera, Enclosure, Room, Surface};
 pub use source::SoundSource;
+
+/// Spaces that lie further apart share no wall, for a door or for sound to pass.
+pub const THICKEST_WALL_M: f32 = 2.5;

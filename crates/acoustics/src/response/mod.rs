@@ -240,7 +240,7 @@ fn of_one_source(engine: &Engine, request: &Request, progress: Progress) -> Resu
 fn warnings(room: &Room, report: &ResponseReport, is_silent: bool) -> Vec<String> {
     let mut warnings = Vec::new();
     if is_silent {
-        warnings.push("no sound reaches the listener: the response is silent; a wall lets sound through only if its material has `reduction_db`".into());
+        warnings.push("no sound reaches the listener: the response is silent; a wall lets sound through only if its material has `reduction_db`, and it is at most 2.5 m thick".into());
     }
     warnings.extend(loss_warnings(room, report.leak, report.cut_short));
     let misses = report.asked_t30_s.unwrap_or_default().zip_with(report.t30_s, trim::relative_miss);

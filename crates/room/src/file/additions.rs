@@ -178,7 +178,10 @@ impl Builder<'_> {
             }
             None => {
                 let may_bear = |surface: u32| thing.kind != Kind::Door || !self.is_furniture[surface as usize];
-                let adrift = format!("within {REACH_M} m of a surface; for a free panel, add a thin box");
+                let adrift = match thing.kind {
+                    Kind::Door => format!("within {REACH_M} m of one face of its wall"),
+                    _ => format!("within {REACH_M} m of a surface; for a free panel, add a thin box"),
+                };
                 self.mesh.foot_of(thing.centre, REACH_M, may_bear).ok_or(fields.require("centre")?.expected(&adrift))?
             }
         };
@@ -220,6 +223,9 @@ impl Builder<'_> {
 
     /// The leaf covers the closed share of the width. Returns the doorway's area.
     fn add_door(&mut self, fields: &Fields, thing: &Thing, surface: u32, asked: &Rectangle) -> Result<f32, Fault> {
+        if asked.size.max_element() > self.mesh.bounds().size().length() {
+            return Err(fields.require("size")?.fault("the door is larger than the room; is the unit right?"));
+        }
         let is_wall = |surface: u32| self.is_furniture.get(surface as usize) != Some(&true);
         let blocked = || fields.node.fault("the two sides of the wall have no place for this door in common");
         let doorway = self.mesh.cut_doorway(asked, is_wall).ok_or_else(blocked)?;

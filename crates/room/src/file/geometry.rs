@@ -57,7 +57,10 @@ pub(super) fn read(node: Node, more: Option<Node>, picked: &[&str], reading: &mu
     });
     more.map_or(Ok(()), |more| spaces::read(more, all))?;
     let nodes = [vec![kind], more.map_or(Ok(Vec::new()), Node::list)?].concat();
-    let (mut mesh, classes) = plan::shell(all).map_err(|(space, error)| nodes[space].fault(error))?;
+    let (mut mesh, classes) = plan::shell(all).map_err(|(space, error)| {
+        let section = fields.get("ceiling").or(fields.get("floor")).filter(|_| space == 0);
+        section.unwrap_or(nodes[space]).fault(error)
+    })?;
     let size = mesh.bounds().size();
     check_size(size).map_err(|error| kind.fault(error))?;
     if f64::from(size.min_element()) > LONGEST_LEAST_SIDE_M {

@@ -4,12 +4,11 @@ use glam::{Vec2, Vec3};
 
 use super::patch::DEPTH_M;
 use super::{Mesh, Polygon, Rectangle, Triangle};
-use crate::plan_bounds;
 use crate::raycast::Bvh;
+use crate::{THICKEST_WALL_M, plan_bounds};
 
 /// Faces this near are skins of one wall. Farther ones are too, if no floor lies between, as in a wall of stone.
 const USUAL_WALL_M: f32 = 0.7;
-const THICKEST_WALL_M: f32 = 2.5;
 
 pub(crate) struct Doorway {
     /// Halfway through the wall, and no larger than the wall is.

@@ -76,7 +76,7 @@ fn a_door_parts_two_spaces_until_it_is_open() {
     let rooms = [0.0, 0.2, 1.0].map(|open| closed_rooms(&after(&[Change::Open { name: "door".into(), open }])));
     assert_eq!(rooms, [2, 1, 1]);
     assert_refused(open(&[("flat.toml", FLAT.replace("-0.1", "0.5").as_bytes())]), "`study`");
-    assert_refused(open(&[("flat.toml", FLAT.replace("-0.1", "0.5").as_bytes())]), "11");
+    assert_refused(open(&[("flat.toml", FLAT.replace("-0.1", "0.5").as_bytes())]), "line 11");
 }
 
 #[test]
@@ -86,6 +86,7 @@ fn a_door_leads_through_a_thick_wall() {
     let is_blocked =
         panaural_room::raycast::Bvh::new(&room.mesh).is_blocked(Vec3::new(1.0, 2.0, 1.0), Vec3::new(-2.0, 2.0, 1.0));
     assert!(!is_blocked && room.surface("door_gap").is_none());
+    assert_refused(open(&[("flat.toml", FLAT.replace("[0.9, 2]", "[90, 200]").as_bytes())]), "is the unit right?");
 }
 
 #[test]

@@ -1,12 +1,11 @@
 //! The floor plan, as SVG.
 
 use std::collections::BTreeSet;
-use std::f32::consts::FRAC_PI_2;
 
 use glam::{Vec2, Vec3, vec2};
 use maud::html;
 use panaural_plot::{Canvas, INK, PlanView};
-use panaural_room::{Blueprint, Class, Edge, Kind, Room, Section, Space, Thing, plan_bounds};
+use panaural_room::{Blueprint, Class, Edge, Kind, Outline, Room, Section, Space, THICKEST_WALL_M, Thing, plan_bounds};
 
 use super::{class_colour, hexadecimal};
 
@@ -20,6 +19,7 @@ const LETTER_PX: Vec2 = vec2(7.0, 14.0);
 
 struct Plan<'a> {
     room: &'a Room,
+    outlines: Vec<Outline>,
     view: PlanView,
     canvas: Canvas,
     /// The middle and the size of each name.
@@ -32,7 +32,8 @@ pub fn floor_plan_svg(blueprint: &Blueprint, room: &Room, positions: &[(&str, Ve
     let bounds = plan_bounds(blueprint.spaces.iter().flat_map(|space| space.corners.iter().copied()));
     let view = PlanView::new(bounds, Vec2::splat(MARGIN_PX), Vec2::splat(ROOM_PX));
     let size = (view.bottom_right() + MARGIN_PX).max(vec2(LEAST_WIDTH_PX, 0.0));
-    let mut plan = Plan { room, view, canvas: Canvas::default(), names: Vec::new() };
+    let outlines = blueprint.spaces.iter().map(Space::outline).collect();
+    let mut plan = Plan { room, outlines, view, canvas: Canvas::default(), names: Vec::new() };
     plan.view.draw_axes(&mut plan.canvas, 36.0);
     let pixels = points.iter().map(|&point| plan.view.pixel(point));
     let shown = pixels.filter(|pixel| pixel.cmpgt(Vec2::ZERO).all() && pixel.cmplt(size).all());
@@ -54,7 +55,11 @@ pub fn floor_plan_svg(blueprint: &Blueprint, room: &Room, positions: &[(&str, Ve
         [(6.0, "black"), (4.0, "white")].into_iter().for_each(|(radius, colour)| plan.canvas.dot(at, radius, colour));
         plan.name(at + vec2(9.0 + LETTER_PX.x * name.len() as f32 / 2.0, 0.0), &name);
     }
-    for piece in blueprint.things.chunk_by(|a, b| a.name == b.name).filter(|piece| piece[0].kind != Kind::Panel) {
+    for piece in blueprint
+        .things
+        .chunk_by(|a, b| a.name == b.name)
+        .filter(|piece| ![Kind::Panel, Kind::Door].contains(&piece[0].kind))
+    {
         plan.name(plan.view.pixel(piece[0].centre.truncate()), &piece[0].name);
     }
     let mut canvas = plan.canvas;
@@ -84,7 +89,9 @@ impl Plan<'_> {
         let size = LETTER_PX * vec2(words.chars().count() as f32, 1.0);
         let is_free =
             |at: &Vec2| self.names.iter().all(|(middle, taken)| (at - middle).abs().cmpge((size + taken) / 2.0).any());
-        if let Some(at) = [0.0, 1.0, -1.0].map(|lines| at + Vec2::Y * lines * size.y).into_iter().find(is_free) {
+        if let Some(at) =
+            [0.0, 1.0, -1.0, 2.0, -2.0].map(|lines| at + Vec2::Y * lines * size.y).into_iter().find(is_free)
+        {
             self.canvas.text(at + Vec2::Y * 4.0, "middle", INK, words);
             self.names.push((at, size));
         }
@@ -96,7 +103,7 @@ impl Plan<'_> {
         let corners = thing.footprint().map(|corner| self.view.pixel(corner));
         match (thing.kind, class) {
             (Kind::Door, _) => {
-                self.draw_door([corners[0], corners[1]]);
+                self.draw_door(thing);
                 return None;
             }
             (Kind::Panel, Class::Wall | Class::Floor | Class::Ceiling) => return None,
@@ -108,11 +115,28 @@ impl Plan<'_> {
         Some(class)
     }
 
-    /// As architects draw one: a gap in the wall, with a leaf and its swing.
-    fn draw_door(&mut self, [hinge, latch]: [Vec2; 2]) {
-        let swing = (0..=12).map(|step| hinge + Vec2::from_angle(step as f32 * FRAC_PI_2 / 12.0).rotate(latch - hinge));
-        self.canvas.line([hinge, latch], "white", 12.0);
-        self.canvas.line(swing.chain([hinge, latch]), INK, 1.0);
+    /// A passage through both faces of the wall, and a leaf that is swung as far as the door is open.
+    fn draw_door(&mut self, door: &Thing) {
+        let ([hinge, latch, ..], centre) = (door.footprint(), door.centre.truncate());
+        let is_inside = |point: Vec2| self.outlines.iter().any(|outline| outline.contains(point));
+        let normal = door.normal.truncate().normalize_or(Vec2::X);
+        let gap = |edge: Edge| Some(edge.nearest(centre) - centre).filter(|gap| gap.perp_dot(normal).abs() < 0.01);
+        let gaps = self.outlines.iter().flat_map(Outline::edges).filter_map(gap);
+        let behind =
+            gaps.filter(|gap| (0.01..=THICKEST_WALL_M).contains(&gap.length()) && !is_inside(centre + gap / 2.0));
+        let through = behind.min_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default();
+        let inward = if is_inside(centre + 0.005 * normal) { normal } else { -normal };
+        let swung =
+            |share: f32| hinge + Vec2::from_angle(share * (latch - hinge).angle_to(inward)).rotate(latch - hinge);
+        let pixel = |point: Vec2| self.view.pixel(point);
+        for (face, jamb) in [(Vec2::ZERO, hinge), (through, latch)] {
+            self.canvas.line([hinge + face, latch + face].map(pixel), "white", 6.0);
+            self.canvas.line([jamb, jamb + through].map(pixel), &colour(Class::Wall), 4.0);
+        }
+        self.canvas.line((0..=12).map(|step| pixel(swung(door.open * step as f32 / 12.0))), INK, 1.0);
+        self.canvas.line([hinge, swung(door.open)].map(pixel), INK, 2.0);
+        let aside_px = (LETTER_PX * vec2(door.name.len() as f32, 1.0) / 2.0 + 26.0).dot(inward.abs());
+        self.name(pixel(centre + inward * aside_px / self.view.px_per_m), &door.name);
     }
 
     /// A dashed line where a floor or a ceiling bends or steps, with its heights there.
@@ -131,7 +155,7 @@ impl Plan<'_> {
                 self.canvas.add(html! {
                     line x1=(from.x) y1=(from.y) x2=(to.x) y2=(to.y) stroke=(INK) stroke-opacity="0.5" stroke-dasharray="6 5" {}
                 });
-                self.name(from.lerp(to, 0.3) - Vec2::Y * 9.0, &format!("{what} {} m", heights.join(" | ")));
+                self.name(from.lerp(to, 0.4) - Vec2::Y * 9.0, &format!("{what} {} m", heights.join(" | ")));
             }
         }
     }
@@ -148,6 +172,8 @@ impl Plan<'_> {
             let reading = edge.along() * if edge.along().x < -0.01 { -1.0 } else { 1.0 };
             let at = view.pixel(edge.beside(edge.length() / 2.0, aside_m));
             self.canvas.turned_text(at, reading.to_angle().to_degrees(), INK, words);
+            let size = LETTER_PX * vec2(words.len() as f32, 1.0);
+            self.names.push((at, size.x * reading.abs() + size.y * reading.perp().abs()));
         }
     }
 }
