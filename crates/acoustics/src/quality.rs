@@ -75,10 +75,10 @@ impl Budget {
         let (first, most_flights) = match quality {
             Quality::Draft | Quality::Batch => {
                 let rays = (DRAFT_RAYS_PER_M3 * scene.size_m.powi(3)) as usize;
-                (rays.clamp(DRAFT_RAYS.0, DRAFT_RAYS.1), 2_000_000)
+                (rays.clamp(DRAFT_RAYS.0, DRAFT_RAYS.1), 4_000_000)
             }
-            Quality::Live => (LIVE_RAYS, 2_000_000),
-            Quality::Reference => (reference_rays(scene), if scene.is_long() { 10_000_000 } else { 4_000_000 }),
+            Quality::Live => (LIVE_RAYS, 3_000_000),
+            Quality::Reference => (reference_rays(scene), if scene.is_long() { 10_000_000 } else { 8_000_000 }),
         };
         let first = given.unwrap_or(first);
         let late_rays = match scene.room.t30_s {

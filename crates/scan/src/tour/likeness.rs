@@ -17,8 +17,11 @@ const SLACK: f32 = 0.3;
 const MOST_PIERCED: f32 = 0.15;
 /// Different walls often correlate by this much.
 const CHANCE: f32 = 0.25;
-/// All places along a corridor are alike in the large, so photos that are to be from near one spot must be alike in more.
-const SAME_SPOT_M: f32 = 2.2;
+/// Photos that are to be from near one spot must be alike in more. All places along a corridor are alike in the large, so
+/// there the spot is wider. A corridor is so many times as long as it is wide.
+const SAME_SPOT_M: f32 = 1.0;
+const SAME_SPOT_IN_CORRIDOR_M: f32 = 2.2;
+const CORRIDOR: f32 = 4.0;
 const CHANCE_AT_SAME_SPOT: f32 = 0.6;
 /// Positions in neighbouring rooms share less of their view than this, which is too little to judge by.
 const THROUGH_DOORWAY: f32 = 0.09;
@@ -58,8 +61,15 @@ pub(super) fn likeness(ends: [Placed; 2]) -> f32 {
     let product =
         |a: usize, b: usize| -> f32 { colours.iter().map(|pair| stressed(pair[a]).dot(stressed(pair[b]))).sum() };
     let correlation = product(0, 1) / (product(0, 0) * product(1, 1)).sqrt().max(f32::MIN_POSITIVE);
-    let chance =
-        if ends[0].pose.place.distance(ends[1].pose.place) < SAME_SPOT_M { CHANCE_AT_SAME_SPOT } else { CHANCE };
+    let (way, apart_m) = (ends[1].pose.place - ends[0].pose.place).normalize_and_length();
+    let is_in_corridor = |end: usize| {
+        let reach_m =
+            |way: Vec2| wall_toward(outlines[end].edges(), ends[end].pose.place, way).map_or(0.0, |wall| wall.1);
+        let [along_m, across_m] = [way, way.perp()].map(|way| reach_m(way) + reach_m(-way));
+        along_m > CORRIDOR * across_m
+    };
+    let spot_m = if (0..2).any(is_in_corridor) { SAME_SPOT_IN_CORRIDOR_M } else { SAME_SPOT_M };
+    let chance = if apart_m < spot_m { CHANCE_AT_SAME_SPOT } else { CHANCE };
     let [shared, pierced] = [columns, pierced].map(|count| count as f32 / (2 * COLUMNS) as f32);
     let by_colour =
         if shared + pierced < THROUGH_DOORWAY { 1.0 } else { ((correlation - chance) / CHANCE).clamp(0.0, 1.6) };
