@@ -12,7 +12,7 @@ BOX = panaural.Room.shoebox([6, 4, 3], t30_s=0.5)
 
 
 def noise(channels: int, length_s: float) -> np.ndarray:
-    return np.random.default_rng(0).uniform(-0.5, 0.5, (channels, round(RATE * length_s))).astype(np.float32)
+    return np.random.default_rng(0).uniform(-0.1, 0.1, (channels, round(RATE * length_s))).astype(np.float32)
 
 
 def places(count: int) -> np.ndarray:

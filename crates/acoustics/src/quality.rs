@@ -51,6 +51,8 @@ const DRAFT_TOLERANCE: [f32; 2] = [0.15, 0.15];
 const FEWEST_POPULATIONS: usize = 4;
 /// Rays are doubled if that should leave no more than this share of the allowed variance, and else quadrupled.
 const HOPED_VARIANCE: f32 = 0.8;
+/// What so many times the first launch leave uncertain is a step in the decay, as beside a source, and more would not help.
+const MOST_GROWTH: usize = 64;
 const MOST_RAYS: usize = 300_000;
 
 /// The size of one launch.
@@ -78,7 +80,7 @@ impl Budget {
                 (rays.clamp(DRAFT_RAYS.0, DRAFT_RAYS.1), 4_000_000)
             }
             Quality::Live => (LIVE_RAYS, 3_000_000),
-            Quality::Reference => (reference_rays(scene), if scene.is_long() { 10_000_000 } else { 8_000_000 }),
+            Quality::Reference => (reference_rays(scene), if scene.is_long() { 10_000_000 } else { 4_000_000 }),
         };
         let first = given.unwrap_or(first);
         let late_rays = match scene.room.t30_s {
@@ -96,7 +98,9 @@ impl Budget {
             late_rays: factor * late_rays,
             populations: (factor * first).div_ceil(POPULATION_SIZE).max(FEWEST_POPULATIONS),
         };
-        let next = |factor: &usize| Some(2 * factor).filter(|next| given.is_none() && next * first <= MOST_RAYS);
+        let next = |factor: &usize| {
+            Some(2 * factor).filter(|next| given.is_none() && *next <= MOST_GROWTH && next * first <= MOST_RAYS)
+        };
         Self { rounds: std::iter::successors(Some(1), next).map(round).collect(), tolerance, most_flights }
     }
 

@@ -27,7 +27,9 @@ const CASES: [(&str, Case); 23] = [
         in_hall(workshop, times, &format!("export hall.toml -o site_{times}"))
     }),
     ("`advise`, a room of 24 m²", |workshop, times| in_hall(workshop, times, "advise hall.toml --target 0.4..0.6")),
-    ("`restaurant`, a room of 24 m²", |workshop, times| in_hall(workshop, times, "restaurant hall.toml")),
+    ("`restaurant`, a room of 24 m²", |workshop, times| {
+        in_hall(workshop, times, &format!("restaurant hall.toml --people {}", 10 * times))
+    }),
     ("`office`, a room of 96 m²", |workshop, times| in_hall(workshop, 4 * times, "office hall.toml --noise-db 38")),
     ("`compare`, two rooms of 24 m²", |workshop, times| in_hall(workshop, times, "compare hall.toml hall.toml")),
     ("`auralize`, 3 minutes", |workshop, times| {
@@ -41,7 +43,7 @@ const CASES: [(&str, Case); 23] = [
     ("`synth`, 3 s", |_, times| Ok(format!("synth rain --duration {} -o heard.wav", 3 * times))),
     ("`sweep`, 5 s", |_, times| Ok(format!("sweep --duration {} -o sweep_{times}.wav", 5 * times))),
     ("`deconvolve`, that sweep", |_, times| {
-        Ok(format!("deconvolve sweep_{times}.wav --sweep sweep_{times}.wav -o heard.wav"))
+        Ok(format!("deconvolve sweep_{times}.wav --sweep sweep_{times}.wav --force -o heard.wav"))
     }),
     ("`analyze`, 4 channels", channels),
     ("`soundscape`, a minute with 15 events", events),

@@ -6,7 +6,8 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-use panaural_signal::{Band, vectorised};
+use panaural_signal::Band;
+use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::admittance::{QUALITY, Walls};
@@ -14,7 +15,7 @@ use super::lattice::{Lattice, Rim};
 
 /// The square of the Courant number is at most a third in free air. Nodes that would need less than the least get more mass.
 pub const COURANT_SQUARED: Range<f32> = 0.25..0.332;
-const LANES: usize = 8;
+const LANES: usize = 16;
 /// Plain nodes with no more than so many others between them are stepped as one run. Nothing reads what that writes in between.
 const BRIDGED: usize = 24;
 /// So many nodes are worth waking a thread for.
@@ -46,6 +47,7 @@ struct Slab {
 
 /// Some nodes at walls. The coefficients give the change from the last field to the next.
 #[derive(Default)]
+#[repr(C, align(64))]
 struct Rims {
     nodes: Lanes<u32>,
     springs: [Lanes; 6],
@@ -53,10 +55,13 @@ struct Rims {
     /// Of the resonances' outputs.
     coupling: Lanes,
     before: Lanes,
+    /// Whether the nodes follow each other, so that they are read and written as one vector.
+    is_row: bool,
 }
 
 /// A band-pass filter on the pressure's change, in the transposed direct form.
 #[derive(Default)]
+#[repr(align(64))]
 struct Resonance {
     gain: Lanes,
     states: [Lanes; 2],
@@ -95,11 +100,12 @@ impl Scheme {
             }
         }
         let slab_of = |rim: &Rim| rim.node as usize / SLAB_NODES;
-        for group in lattice.rims.chunk_by(|a, b| slab_of(a) == slab_of(b)).flat_map(|own| own.chunks(LANES)) {
-            let mut packed = Rims::default();
+        for group in lattice.rims.chunk_by(|a, b| slab_of(a) == slab_of(b)).flat_map(groups) {
+            let is_row = group[group.len() - 1].node - group[0].node + 1 == LANES as u32 && group.len() == LANES;
+            let mut packed = Rims { is_row, ..Rims::default() };
             let mut resonances: Vec<Resonance> = filters.iter().map(|_| Resonance::default()).collect();
             // A short group is filled with its last node, which is then computed several times over.
-            for (lane, rim) in (0..LANES).map(|lane| (lane, &group[lane.min(group.len() - 1)])) {
+            for (lane, rim) in (0..LANES).map(|lane| (lane, group[lane.min(group.len() - 1)])) {
                 let (admittance, mass) = (walls.of(&rim.walls), scheme.mass(rim));
                 let mut at_once = admittance.constant / 2.0;
                 for ((resonance, [gain, ..]), weight) in
@@ -113,7 +119,7 @@ impl Scheme {
                     (rim.node, 2.0 * mass * scale, courant * scale);
                 (0..6).for_each(|way| packed.springs[way][lane] = rim.springs[way] * scheme.courant_squared * scale);
             }
-            let slab = &mut scheme.slabs[slab_of(&group[0])];
+            let slab = &mut scheme.slabs[slab_of(group[0])];
             slab.rims.push(packed);
             slab.resonances.extend(resonances);
         }
@@ -127,13 +133,8 @@ impl Scheme {
     pub fn step(&mut self, is_parallel: bool) {
         let Self { now, before, slabs, poles, strides, courant_squared, .. } = self;
         let advance = |(number, (slab, next)): (usize, (&mut Slab, &mut [f32]))| {
-            vectorised(
-                #[inline(always)]
-                || {
-                    slab.step_air(now, next, number * SLAB_NODES, *strides, *courant_squared);
-                    slab.step_rims(now, next, number * SLAB_NODES, *strides, poles);
-                },
-            );
+            let (first, strides, courant_squared) = (number * SLAB_NODES, *strides, *courant_squared);
+            pulp::Arch::new().dispatch(Step { slab, now, next, first, strides, poles, courant_squared });
         };
         if is_parallel && slabs.len() > 1 {
             slabs.par_iter_mut().zip(before.par_chunks_mut(SLAB_NODES)).enumerate().for_each(advance);
@@ -144,12 +145,65 @@ impl Scheme {
     }
 }
 
-/// In both, `next` starts at the node `first`, and holds the last field until it is written.
-impl Slab {
+impl Rims {
+    /// The view starts at the node `first`.
     #[inline(always)]
-    fn step_air(&self, now: &[f32], next: &mut [f32], first: usize, [row, layer]: [usize; 2], courant_squared: f32) {
-        for &Range { start, end } in &self.runs {
-            let next = &mut next[start - first..end - first];
+    fn read(&self, view: &[f32], first: usize) -> Lanes {
+        if self.is_row {
+            return *view[self.nodes[0] as usize - first..].first_chunk().expect("the row lies in the lattice");
+        }
+        let mut values = [0.0; LANES];
+        for (value, &node) in values.iter_mut().zip(&self.nodes) {
+            *value = view[node as usize - first];
+        }
+        values
+    }
+}
+
+/// Nodes that follow each other are kept together. The last group of such a row overlaps the one before it.
+fn groups(rims: &[Rim]) -> Vec<Vec<&Rim>> {
+    let (mut groups, mut loose) = (Vec::new(), Vec::new());
+    for row in rims.chunk_by(|a, b| a.node + 1 == b.node) {
+        let whole = match row.len() {
+            ..LANES => 0,
+            length if length % LANES < LANES / 4 => length - length % LANES,
+            length => length,
+        };
+        groups.extend((0..whole).step_by(LANES).map(|first| Vec::from_iter(&row[first.min(whole - LANES)..][..LANES])));
+        loose.extend(&row[whole..]);
+    }
+    groups.extend(loose.chunks(LANES).map(<[_]>::to_vec));
+    groups
+}
+
+/// One step of one slab.
+struct Step<'a> {
+    slab: &'a mut Slab,
+    now: &'a [f32],
+    /// It starts at the node `first`, and holds the last field until it is written.
+    next: &'a mut [f32],
+    first: usize,
+    strides: [usize; 2],
+    poles: &'a [[f32; 2]],
+    courant_squared: f32,
+}
+
+impl WithSimd for Step<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(mut self, simd: S) {
+        self.in_air();
+        self.at_walls(simd);
+    }
+}
+
+impl Step<'_> {
+    #[inline(always)]
+    fn in_air(&mut self) {
+        let Self { now, first, strides: [row, layer], courant_squared, .. } = *self;
+        for &Range { start, end } in &self.slab.runs {
+            let next = &mut self.next[start - first..end - first];
             let from = |start: usize| &now[start..][..next.len()];
             let (own, west, east) = (from(start), from(start - 1), from(start + 1));
             let (south, north, below, above) =
@@ -161,40 +215,50 @@ impl Slab {
         }
     }
 
+    /// Left to itself, the compiler would vectorise across the resonances, which takes twice as long.
     #[inline(always)]
-    fn step_rims(&mut self, now: &[f32], next: &mut [f32], first: usize, [row, layer]: [usize; 2], poles: &[[f32; 2]]) {
-        // With all seven views equally long, a node's index is checked once.
+    fn at_walls<S: Simd>(&mut self, simd: S) {
+        let Self { now, first, strides: [row, layer], poles, .. } = *self;
         let from = |start: usize| &now[start..][..now.len() - 2 * layer];
         let (own, views) = (
             from(layer),
             [from(layer - 1), from(layer + 1), from(layer - row), from(layer + row), from(0), from(2 * layer)],
         );
-        for (rims, resonances) in self.rims.iter_mut().zip(self.resonances.chunks_exact_mut(poles.len())) {
-            let (mut pressure, mut round, mut change) = ([0.0; LANES], [[0.0; LANES]; 6], [0.0; LANES]);
-            for lane in 0..LANES {
-                let at = rims.nodes[lane] as usize - layer;
-                pressure[lane] = own[at];
-                (0..6).for_each(|way| round[way][lane] = views[way][at]);
+        for (rims, resonances) in self.slab.rims.iter_mut().zip(self.slab.resonances.chunks_exact_mut(poles.len())) {
+            let (pressures, mut rounds, mut stepped) = (rims.read(own, layer), [[0.0; LANES]; 6], [0.0; LANES]);
+            for (round, view) in rounds.iter_mut().zip(views) {
+                *round = rims.read(view, layer);
             }
-            for lane in 0..LANES {
-                change[lane] = rims.inertia[lane] * (pressure[lane] - rims.before[lane]);
+            for (part, stepped) in S::as_mut_simd_f32s(&mut stepped).0.iter_mut().enumerate() {
+                let of = |lanes: &Lanes| S::as_simd_f32s(lanes).0[part];
+                let (pressure, mut ringing) = (of(&pressures), simd.splat_f32s(0.0));
+                let mut change = simd.mul_f32s(of(&rims.inertia), simd.sub_f32s(pressure, of(&rims.before)));
+                for (springs, round) in rims.springs.iter().zip(&rounds) {
+                    change = simd.add_f32s(change, simd.mul_f32s(of(springs), simd.sub_f32s(of(round), pressure)));
+                }
+                for resonance in &*resonances {
+                    ringing = simd.add_f32s(ringing, of(&resonance.states[0]));
+                }
+                change = simd.sub_f32s(change, simd.mul_f32s(of(&rims.coupling), ringing));
+                for (Resonance { gain, states }, poles) in resonances.iter_mut().zip(poles) {
+                    let input = simd.mul_f32s(of(gain), change);
+                    let output = simd.add_f32s(input, of(&states[0]));
+                    let [first, second] = [simd.splat_f32s(poles[0]), simd.splat_f32s(-poles[1])];
+                    let later = simd.sub_f32s(simd.mul_f32s(second, output), input);
+                    S::as_mut_simd_f32s(&mut states[0]).0[part] =
+                        simd.sub_f32s(of(&states[1]), simd.mul_f32s(first, output));
+                    S::as_mut_simd_f32s(&mut states[1]).0[part] = later;
+                }
+                *stepped = simd.add_f32s(of(&rims.before), change);
             }
-            for (springs, round) in rims.springs.iter().zip(round) {
-                (0..LANES).for_each(|lane| change[lane] += springs[lane] * (round[lane] - pressure[lane]));
-            }
-            for resonance in &*resonances {
-                (0..LANES).for_each(|lane| change[lane] -= rims.coupling[lane] * resonance.states[0][lane]);
-            }
-            for (Resonance { gain, states }, [first_pole, second_pole]) in resonances.iter_mut().zip(poles) {
-                for lane in 0..LANES {
-                    let input = gain[lane] * change[lane];
-                    let output = input + states[0][lane];
-                    states[0][lane] = states[1][lane] - first_pole * output;
-                    states[1][lane] = -input - second_pole * output;
+            if rims.is_row {
+                self.next[rims.nodes[0] as usize - first..][..LANES].copy_from_slice(&stepped);
+            } else {
+                for (&node, value) in rims.nodes.iter().zip(stepped) {
+                    self.next[node as usize - first] = value;
                 }
             }
-            (0..LANES).for_each(|lane| next[rims.nodes[lane] as usize - first] = rims.before[lane] + change[lane]);
-            rims.before = pressure;
+            rims.before = pressures;
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Quat, Vec2, Vec3};
+use panaural_signal::vectorised;
 
 use super::features::{Descriptor, FLOOR, Feature, turned};
 use super::likeness::likeness;
@@ -155,13 +156,17 @@ fn matches(first: &Station, second: &Station, quarters: usize) -> Vec<Match> {
         let turns = if face < 4 { 0 } else { quarters };
         let descriptors: Vec<Descriptor> =
             theirs.iter().map(|each| (0..turns).fold(each.1, |so_far, _| turned(&so_far))).collect();
-        let mut nearest_own = vec![(u32::MAX, 0); theirs.len()];
+        let (mut nearest_own, mut distances) = (vec![(u32::MAX, 0); theirs.len()], vec![0; theirs.len()]);
         let nearest_two = |(index, (_, descriptor)): (usize, &(Feature, Descriptor))| {
             let (mut best, mut next) = ((u32::MAX, 0), u32::MAX);
-            for (place, (other, nearest)) in descriptors.iter().zip(&mut nearest_own).enumerate() {
-                let distance: u32 = descriptor.iter().zip(other).map(|(a, b)| u32::from(a.abs_diff(*b))).sum();
-                *nearest = (distance, index).min(*nearest);
-                (best, next) = (best.min((distance, place)), next.min(best.0.max(distance)));
+            measure(descriptor, &descriptors, &mut distances);
+            for (place, (&distance, nearest)) in distances.iter().zip(&mut nearest_own).enumerate() {
+                if distance < nearest.0 {
+                    *nearest = (distance, index);
+                }
+                if distance < next {
+                    (best, next) = (best.min((distance, place)), best.0.max(distance));
+                }
             }
             ((best.0 as f32) < RATIO * next as f32).then_some((index, best.1))
         };
@@ -174,6 +179,21 @@ fn matches(first: &Station, second: &Station, quarters: usize) -> Vec<Match> {
         })
     };
     (0..=FLOOR).flat_map(on_face).collect()
+}
+
+/// The sums of absolute differences, written in the form for which processors have an instruction.
+fn measure(descriptor: &Descriptor, others: &[Descriptor], distances: &mut [u32]) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for (other, distance) in others.iter().zip(distances) {
+                *distance = 0;
+                for (&a, &b) in descriptor.iter().zip(other) {
+                    *distance = distance.wrapping_add(i32::from(a).wrapping_sub(i32::from(b)).unsigned_abs());
+                }
+            }
+        },
+    );
 }
 
 struct Search<'a> {
