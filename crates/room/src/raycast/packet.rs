@@ -119,6 +119,9 @@ pub(super) fn plates(mesh: &Mesh, centre: Vec3) -> Vec<Plate> {
     let overlap = f64::from(OVERLAP * 0.5 * mesh.bounds().size().length());
     let corners = |triangle| mesh.corners(triangle).map(|corner| corner.as_dvec3() - centre.as_dvec3());
     let mut left: Vec<([DVec3; 3], u32)> = mesh.triangles.iter().map(corners).zip(0..).collect();
+    // A sliver would pair with any triangle on its edge. Its neighbours' overlap covers it.
+    let longest = |[a, b, c]: &[DVec3; 3]| a.distance(*b).max(b.distance(*c)).max(c.distance(*a));
+    left.retain(|(own @ [a, b, c], _)| (b - a).cross(c - a).length() > overlap * longest(own));
     let mut plates = Vec::new();
     while let Some(([a, b, c], first)) = left.pop() {
         let partner = |[a, b, c]: [DVec3; 3]| {
@@ -135,15 +138,15 @@ pub(super) fn plates(mesh: &Mesh, centre: Vec3) -> Vec<Plate> {
         let grown = |gradient: DVec3| gradient / (1.0 + (overlap * gradient.length()).min(0.1));
         let [u, v] = [(c - a).cross(normal), normal.cross(b - a)].map(|across| 2.0 * across / normal.length_squared());
         let function = |gradient: DVec3| (gradient.as_vec3(), -gradient.dot(middle) as f32);
-        plates.extend(normal.try_normalize().map(|unit| Plate {
-            functions: [unit, grown(u), grown(v)].map(function),
+        plates.push(Plate {
+            functions: [normal.normalize(), grown(u), grown(v)].map(function),
             triangles: [first, second.unwrap_or(first)],
             most_sum: if second.is_some() {
                 f32::MAX
             } else {
                 (3.0 * overlap * (u.length() + v.length())).min(0.1) as f32
             },
-        }));
+        });
     }
     if plates.len() <= MOST_PLATES { plates } else { Vec::new() }
 }

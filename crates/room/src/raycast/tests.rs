@@ -61,6 +61,7 @@ fn a_packet_finds_what_its_rays_find_alone() {
     let mut square = Mesh::default();
     let [a, b, c, d] = [[-3.0, -3.0], [3.0, -2.0], [4.0, 3.0], [-2.0, 2.0]].map(|[x, y]| Vec3::new(x, y, 2.0));
     [[a, b, c], [a, c, d]].into_iter().for_each(|corners| square.add_triangle(0, corners));
+    square.triangles.push(Triangle { corners: [0, 0, 1], surface: 0 });
     for mesh in [square, Mesh { triangles: whole.triangles[440..510].to_vec(), ..whole.clone() }, whole] {
         let (bvh, mut hits) = (Bvh::new(&mesh), 0);
         let rays: Vec<(Vec3, Vec3)> = spread(320).zip(spread(720).skip(400).map(Vec3::normalize)).collect();
