@@ -171,6 +171,7 @@ test('a click on the plan goes to a photo, from which the dense mode is then dra
   appendFileSync(join(tour, 'room.toml'), `\n[[cameras]]\n${second}\n`);
   await enter(page, (await serve([tour])).url);
   await page.getByRole('button', { name: 'Dense', exact: true }).click();
+  await page.getByRole('button', { name: 'Plan' }).click();
   const first = await picture(page);
   const plan = await page.getByRole('img', { name: 'Floor plan' }).boundingBox();
   if (!plan) throw new Error('The plan is not shown.');
