@@ -134,9 +134,13 @@ impl Interpolator {
 
     /// Output frame `n` is the input at `start + n * step`, counted from the input's frame `HALF_WIDTH - 1`.
     pub fn read(&self, input: &[f32], start: f64, step: f64, output: &mut [f32]) {
+        in_eights(self.reading(input, start, step, output));
+    }
+
+    fn reading<'a>(&'a self, input: &'a [f32], start: f64, step: f64, output: &'a mut [f32]) -> Read<'a> {
         let fixed = |frames: f64| (frames * (PHASES << 32) as f64) as u64;
         let position = fixed(start + 0.5 / PHASES as f64);
-        in_eights(Read { kernels: &self.kernels, input, position, step: fixed(step), output });
+        Read { kernels: &self.kernels, input, position, step: fixed(step), output }
     }
 }
 
@@ -210,8 +214,11 @@ mod tests {
     fn a_tone_is_read_between_its_samples() {
         let tone = |frame: f64| (0.4 * frame).sin() as f32;
         let input: Vec<f32> = (0..200).map(|frame| tone(f64::from(frame) - (HALF_WIDTH - 1) as f64)).collect();
-        let mut output = [0.0; 100];
-        Interpolator::new().read(&input, 0.3, 1.0583, &mut output);
-        assert!((0..100).all(|frame| (output[frame] - tone(0.3 + 1.0583 * frame as f64)).abs() < 1e-3));
+        let (interpolator, mut in_vectors, mut one_by_one) = (Interpolator::new(), [0.0; 100], [0.0; 100]);
+        interpolator.read(&input, 0.3, 1.0583, &mut in_vectors);
+        Arch::Scalar.dispatch(interpolator.reading(&input, 0.3, 1.0583, &mut one_by_one));
+        for output in [in_vectors, one_by_one] {
+            assert!((0..100).all(|frame| (output[frame] - tone(0.3 + 1.0583 * frame as f64)).abs() < 1e-3));
+        }
     }
 }
