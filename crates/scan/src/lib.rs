@@ -41,7 +41,7 @@ pub use crate::pictures::{contact_sheet_svg, floor_plan_svg, materials_svg, mode
 
 use crate::completion::{Completed, Completion};
 use crate::materials::{Evidence, Recogniser, Recognition, Viewpoints};
-use crate::monocular::{CAMERA_HEIGHTS_M, Monocular, ScaleCosts};
+use crate::monocular::{Boundaries, CAMERA_HEIGHTS_M, Monocular};
 use crate::shell::Shell;
 
 /// Outside these heights, the likeliest cause is a wrong scale.
@@ -61,8 +61,8 @@ pub struct Capture<'a> {
     pub stated_up: Option<Vec3>,
     /// What the built-in recogniser saw in the photo, if the depth was made from that.
     pub evidence: Option<&'a Evidence>,
-    /// Likewise, how well other scales would fit the photo.
-    pub scale_costs: Option<&'a ScaleCosts>,
+    /// Likewise, where the photo shows the walls to end.
+    pub boundaries: Option<&'a Boundaries>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -192,7 +192,7 @@ impl<'a> Capture<'a> {
         Self {
             level_from_camera,
             evidence,
-            scale_costs: Some(&monocular.scale_costs),
+            boundaries: Some(&monocular.boundaries),
             ..Self::of_depth(&monocular.depth, Some(photo))
         }
     }
@@ -205,7 +205,7 @@ impl<'a> Capture<'a> {
             level_from_camera: None,
             stated_up: None,
             evidence: None,
-            scale_costs: None,
+            boundaries: None,
         }
     }
 }

@@ -8,7 +8,7 @@ use panaural::room::raycast::Bvh;
 use panaural::room::{FreeAir, Outline, RoomFile, Space, plan_bounds};
 use panaural::scan::completion::Completion;
 use panaural::scan::tour::{Station, join};
-use panaural::scan::{Capture, Materials, ScanOptions, monocular};
+use panaural::scan::{Capture, Materials, Scan, ScanOptions, monocular, scan};
 use panaural::staging::{Building, Catalogue, DEBIAN_FURNITURE, Flaws, Floor, Share, Shot, Size, Stage};
 
 use crate::figures::Figures;
@@ -22,10 +22,13 @@ const ONE_SPACE: [Floor; 6] =
 const FLATS: [Floor; 4] = [Floor::Flat(2), Floor::Flat(3), Floor::Flat(2), Floor::Flat(4)];
 /// Nobody taped it, and the figures do not depend on it.
 const TRIPOD_M: f32 = 1.4;
-const REAL: [(&str, &str, &[u32]); 3] = [
+const REAL: [(&str, &str, &[u32]); 6] = [
     ("the library", "school/bibliothek#.jpg", &[2, 3, 4, 5]),
+    ("the library's first room", "school/bibliothek#.jpg", &[2, 3]),
+    ("the library's second room", "school/bibliothek#.jpg", &[4, 5]),
     ("the hall", "school/aula#.jpg", &[1, 2, 3, 4, 5]),
     ("a corridor", "university/R00100#.jpg", &[10, 11, 12, 13]),
+    ("a lobby", "university/R001000#.jpg", &[2, 3, 4]),
 ];
 /// Neither furniture nor materials move the walls, so the quickest of each is taken.
 const QUICK: ScanOptions = ScanOptions { materials: Materials::Typical, completion: Completion::Rules, height_m: None };
@@ -57,16 +60,23 @@ fn extent(outline: &Outline) -> Vec2 {
 fn staged(what: &str, floors: &[Floor], catalogue: &Catalogue, figures: &mut Figures) -> anyhow::Result<()> {
     let (mut places_cm, mut headings_deg, mut overlaps, mut errors, mut photos) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new(), 0);
+    // For each room, how far its worst dimension is off beyond that of its best single photo.
+    let mut excesses = Vec::new();
     for (&floor, seed) in floors.iter().zip(FIRST_SEED..) {
         let Building { stage, rooms, positions } = Building::new(floor, seed, Some(catalogue));
-        let (mut stations, mut truths) = (Vec::new(), Vec::new());
+        let (mut stations, mut truths, mut singles) = (Vec::new(), Vec::new(), Vec::new());
         for (&position, number) in positions.iter().zip(0..) {
             let shot = Shot { width: 2048, baseline_m: 0.0, flaws: Flaws::pole(), seed: 10 * seed + number };
             let (photo, rotation) = stage.single_photo(position, &shot);
-            if let Ok(station) = station(&photo, position.z) {
-                stations.push(station);
-                truths.push((position, rotation));
-            }
+            let Ok(depth) = monocular::estimate(&photo, position.z, None, &|_, _| Ok(())) else { continue };
+            let capture = Capture::of_monocular(&depth, &photo);
+            let Ok(station) = Station::new(capture, &QUICK, &|_, _| Ok(())) else { continue };
+            stations.push(station);
+            truths.push((position, rotation));
+            let Scan { room, model, .. } = scan(capture, &QUICK, &|_, _| Ok(()))?;
+            let turn = rotation * room.camera.expect("a scan has a camera").world_from_camera.inverse();
+            let corners = model.layout.outline.corners.iter().map(|corner| (turn * corner.extend(0.0)).truncate());
+            singles.push((position, extent(&Outline { corners: corners.collect() }).extend(model.height_m)));
         }
         photos += positions.len();
         let Ok(tour) = join(&stations, &QUICK, &|_, _| Ok(()))? else {
@@ -99,11 +109,11 @@ fn staged(what: &str, floors: &[Floor], catalogue: &Catalogue, figures: &mut Fig
             let sizes = best
                 .filter(|best| with_room(best.0) > 0.3)
                 .map(|(own, space)| extent(own).extend(space.ceiling.range().1));
-            errors.extend(
-                sizes.into_iter().flat_map(|size| {
-                    (100.0 * (size / extent(room).extend(stage.height_m) - 1.0)).as_dvec3().to_array()
-                }),
-            );
+            let error = |size: Vec3| (100.0 * (size / extent(room).extend(stage.height_m) - 1.0)).as_dvec3();
+            errors.extend(sizes.into_iter().flat_map(|size| error(size).to_array()));
+            let own = singles.iter().filter(|(position, _)| room.contains(position.truncate()));
+            let best_single = own.map(|&(_, size)| error(size).abs().max_element()).reduce(f64::min);
+            excesses.extend(sizes.zip(best_single).map(|(size, single)| error(size).abs().max_element() - single));
         }
         println!(
             "       {floor:?} {seed}: {} of {} placed, IoU {:.2}, errors {:.1?} %",
@@ -120,6 +130,10 @@ fn staged(what: &str, floors: &[Floor], catalogue: &Catalogue, figures: &mut Fig
     figures.higher(&format!("{what}: mean IoU of the floor plan"), mean(overlaps), "");
     figures.lower(&format!("{what}: median error of a dimension"), median(errors.iter().map(|error| error.abs())), "%");
     figures.lower(&format!("{what}: worst dimension"), worst(errors), "%");
+    let worse: Vec<f64> = excesses.iter().copied().filter(|&excess| excess > 0.0).collect();
+    let unit = format!("of {}", excesses.len());
+    figures.lower(&format!("{what}: rooms that their best single photo gives better"), worse.len() as f64, &unit);
+    figures.lower(&format!("{what}: the most by which it does"), worse.into_iter().fold(0.0, f64::max), "points");
     Ok(())
 }
 
@@ -139,7 +153,7 @@ fn roofs(figures: &mut Figures) -> anyhow::Result<()> {
         let (stage, volume_m3) = Stage::pitched(size, seed);
         let pair = stage.photograph(&Shot { width: 2048, baseline_m: 0.2, flaws: Flaws::pole(), seed });
         let stereo = estimate(&pair.top, &pair.bottom, 0.2, &|_, _| Ok(()))?;
-        let mut scan = panaural::scan::scan(Capture::of_stereo(&stereo, &pair.top), &QUICK, &|_, _| Ok(()))?;
+        let mut scan = scan(Capture::of_stereo(&stereo, &pair.top), &QUICK, &|_, _| Ok(()))?;
         scan.blueprint.things.clear();
         let folder = tempfile::tempdir()?;
         scan.room.save_as(Some(&scan.blueprint), folder.path())?;
@@ -176,7 +190,7 @@ fn real(name: &str, paths: Vec<PathBuf>, figures: &mut Figures) -> anyhow::Resul
         whole.map_or(0.0, |whole| whole.0 as f64),
         "photos",
     );
-    let Some((_, whole_m)) = whole else { return Ok(()) };
+    let Some((_, whole_m)) = whole.filter(|_| stations.len() > 2) else { return Ok(()) };
     let mut changes = Vec::new();
     for index in 0..stations.len() {
         let left_out = stations.remove(index);

@@ -34,7 +34,8 @@ pub(super) enum Side {
 }
 
 /// By side, and by the layout's columns: the negative log probability of each row.
-pub(crate) struct Boundaries([Vec<[f32; ROWS]>; 2]);
+#[derive(Clone)]
+pub struct Boundaries([Vec<[f32; ROWS]>; 2]);
 
 /// One column from the horizon to the zenith or the nadir, with a margin at both ends.
 pub(super) struct Profile {
@@ -65,8 +66,15 @@ impl Boundaries {
         Self(Side::BOTH.map(|side| (0..COLUMNS).into_par_iter().map(|column| of_column(side, column)).collect()))
     }
 
+    /// From the sizes of the slopes of each column's head and foot.
+    #[cfg(test)]
+    pub(crate) fn from_fn(slopes: impl Fn(usize) -> [f32; 2]) -> Self {
+        let costs = |slope: f32| std::array::from_fn(|row| (row as f32 - row_of(slope)).powi(2).min(7.0));
+        Self([0, 1].map(|side| (0..COLUMNS).map(|column| costs(slopes(column)[side])).collect()))
+    }
+
     /// `slope` is the tangent of the boundary's elevation, and so is negative at the floor.
-    pub fn cost(&self, column: usize, slope: f32) -> f32 {
+    pub(crate) fn cost(&self, column: usize, slope: f32) -> f32 {
         let (costs, row) = (&self.0[usize::from(slope < 0.0)][column], row_of(slope).min(ROWS as f32 - 1.001));
         costs[row as usize] + (costs[row as usize + 1] - costs[row as usize]) * row.fract()
     }

@@ -29,12 +29,11 @@ pub use self::network::LayoutNetwork;
 #[cfg(feature = "train")]
 pub use self::training::{Example, staged_slopes, train_layout};
 pub use self::wall_mask::WallMask;
-pub use self::walls::ScaleCosts;
 
-pub(crate) use self::boundaries::Boundaries;
+pub use self::boundaries::Boundaries;
 use self::looks::Looks;
 use self::walls::Found;
-pub(crate) use self::walls::wall_toward;
+pub(crate) use self::walls::{BOUNDARY_COST, USUAL_HEIGHT, wall_toward};
 use crate::ScanError;
 use crate::materials::{Evidence, Recogniser, Recognition};
 
@@ -55,7 +54,8 @@ pub struct Monocular {
     pub rival_height_m: Option<f32>,
     /// The share of the horizon along which the walls meet the ceiling where the photo shows it.
     pub fitting_share: f32,
-    pub scale_costs: ScaleCosts,
+    /// In the level frame.
+    pub boundaries: Boundaries,
 }
 
 /// What was taped.
@@ -109,7 +109,7 @@ fn from_evidence(
         return Err(ScanError::NoRoomInPhoto);
     }
     let boundaries = Boundaries::new(&LayoutNetwork::built_in().boundaries, &level, &evidence.walls);
-    let Found { walls, rival_height_m, fitting_share, scale_costs } =
+    let Found { walls, rival_height_m, fitting_share } =
         walls::find_walls(&boundaries, axis::main_axis(&level), heights.camera_m, heights.room_m);
     if fitting_share < LEAST_FITTING_SHARE {
         return Err(ScanError::WallsDoNotFit(fitting_share));
@@ -121,7 +121,7 @@ fn from_evidence(
         let on_furniture = stands[column].iter().filter_map(|stand| stand.distance(direction));
         Luma([on_furniture.fold(walls.distance(direction), f32::min)])
     });
-    Ok(Monocular { depth, level_from_camera, evidence, rival_height_m, fitting_share, scale_costs })
+    Ok(Monocular { depth, level_from_camera, evidence, rival_height_m, fitting_share, boundaries })
 }
 
 /// In the mask's frame.

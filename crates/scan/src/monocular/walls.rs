@@ -13,11 +13,11 @@ use crate::layout::{BIN, BINS, COLUMNS, Run, azimuth_of, cheapest_chain, distanc
 
 // The costs are in the units of the layout's chain. A wall that is wholly wrong costs about a quarter in each column.
 /// For each unit of a boundary's negative log probability in a column. Neighbouring columns err alike, so it is small.
-const BOUNDARY_COST: f32 = 0.03;
+pub(crate) const BOUNDARY_COST: f32 = 0.03;
 /// Where the photo leaves a wall's distance open, as in the dark, the nearer one wins by this for each bin.
 const COST_PER_BIN: f32 = 0.0003;
 /// Decides where the floor's edge shows nowhere.
-const USUAL_HEIGHT: HeightPrior = HeightPrior { height_m: 2.9, cost: 3.0 };
+pub(crate) const USUAL_HEIGHT: HeightPrior = HeightPrior { height_m: 2.9, cost: 3.0 };
 /// A taped height decides unless the photo clearly contradicts it, as it does if the camera's height was a guess.
 const TAPED_HEIGHT_COST: f32 = 200.0;
 /// The ceiling's height above the camera is sought between these.
@@ -42,21 +42,6 @@ pub(super) struct Found {
     pub rival_height_m: Option<f32>,
     /// The share of the columns in which the walls meet the ceiling where the photo shows it.
     pub fitting_share: f32,
-    pub scale_costs: ScaleCosts,
-}
-
-/// How badly the foot of the walls fits the photo if they and the ceiling are scaled about the camera.
-#[derive(Clone, Debug)]
-pub struct ScaleCosts(Vec<f32>);
-
-impl ScaleCosts {
-    /// The logarithms of the factors are so many steps to either side of 0.
-    const STEPS: usize = 200;
-    const STEP: f32 = BIN / 4.0;
-
-    pub(crate) fn at(&self, log_factor: f32) -> f32 {
-        self.0[((log_factor / Self::STEP).round() + Self::STEPS as f32).clamp(0.0, 2.0 * Self::STEPS as f32) as usize]
-    }
 }
 
 pub(super) struct Walls {
@@ -66,10 +51,16 @@ pub(super) struct Walls {
 }
 
 #[derive(Clone, Copy)]
-struct HeightPrior {
+pub(crate) struct HeightPrior {
     height_m: f32,
     /// For each unit of the squared logarithm of the ratio to that height.
     cost: f32,
+}
+
+impl HeightPrior {
+    pub fn of(self, height_m: f32) -> f32 {
+        self.cost * (height_m / self.height_m).ln().powi(2)
+    }
 }
 
 struct Search<'a> {
@@ -97,12 +88,7 @@ pub(super) fn find_walls(boundaries: &Boundaries, axis: f32, below_m: f32, taped
     let rival = candidates.iter().find(is_other).filter(|(cost, _)| cost - least < RIVAL_COST);
     let fits = |(column, reach_m): &(usize, f32)| boundaries.cost(*column, walls.above_m / reach_m) < FITTING_COST;
     let fitting_share = walls.reaches().into_iter().enumerate().filter(fits).count() as f32 / COLUMNS as f32;
-    let (reaches, factors) =
-        (walls.reaches(), (0..=2 * ScaleCosts::STEPS).map(|step| step as f32 - ScaleCosts::STEPS as f32));
-    let scaled =
-        |factor: f32| search.all_round(&reaches, &[-below_m / factor]) + search.height_cost(factor * walls.above_m);
-    let scale_costs = ScaleCosts(factors.map(|steps| scaled((steps * ScaleCosts::STEP).exp())).collect());
-    Found { rival_height_m: rival.map(|(_, other)| other.height_m()), fitting_share, walls, scale_costs }
+    Found { rival_height_m: rival.map(|(_, other)| other.height_m()), fitting_share, walls }
 }
 
 impl Search<'_> {
@@ -112,7 +98,7 @@ impl Search<'_> {
     }
 
     fn height_cost(&self, above_m: f32) -> f32 {
-        self.prior.cost * ((self.below_m + above_m) / self.prior.height_m).ln().powi(2)
+        self.prior.of(self.below_m + above_m)
     }
 
     /// The first of the levels is the ceiling's.

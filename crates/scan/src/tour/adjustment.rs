@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use nalgebra::{DMatrix, DVector};
 
-use super::features::{FLOOR, main_axis};
+use super::features::main_axis;
 use super::link::Link;
 use super::{Placed, Pose, Station};
 
@@ -14,20 +14,34 @@ const DIRECTION: f32 = 0.003;
 const DEPTH: f32 = 0.03;
 const TILT: f32 = 0.008;
 const SCALE: f32 = 0.05;
+const LENGTH_M: f32 = 0.01;
+/// A length that is off by more usual errors than this pulls no harder.
+const HUBER: f32 = 10.0;
 /// The errors of one link's matches go together, so they count as at most so many.
 const MOST_MATCHES: f32 = 40.0;
-/// Likewise those on the floor, when they are weighed against the foot of the walls.
-const MOST_ON_FLOOR: f32 = 3.0;
+
+/// The distance of two stations, as the floor between them gives it.
+pub(super) struct Length {
+    pub ends: [usize; 2],
+    pub metres: f32,
+}
+
+impl Length {
+    fn now(&self, poses: &[Option<Pose>]) -> Vec2 {
+        let [first, second] = self.ends.map(|end| poses[end].expect("its ends are placed").place);
+        second - first
+    }
+}
 
 /// Afterwards the first placed position is the origin, and the walls follow the axes.
-pub(super) fn adjust(stations: &[Station], poses: &mut [Option<Pose>], links: &[Link], is_taped: bool) {
-    let mut log_scales: Vec<f32> = poses.iter().flatten().map(|pose| pose.log_scale).collect();
-    log_scales.sort_by(f32::total_cmp);
-    grow(poses, -log_scales[log_scales.len() / 2].midpoint(log_scales[(log_scales.len() - 1) / 2]));
-    (0..ROUNDS).for_each(|_| step(stations, poses, links));
-    if !is_taped && stations.iter().all(|station| station.scale_costs.is_some()) {
-        grow(poses, best_growth(stations, poses, links));
-    }
+pub(super) fn adjust(stations: &[Station], poses: &mut [Option<Pose>], links: &[Link], lengths: &[Length]) {
+    let mut growths: Vec<f32> = match lengths {
+        [] => poses.iter().flatten().map(|pose| -pose.log_scale).collect(),
+        _ => lengths.iter().map(|length| (length.metres / length.now(poses).length()).ln()).collect(),
+    };
+    growths.sort_by(f32::total_cmp);
+    grow(poses, growths[growths.len() / 2].midpoint(growths[(growths.len() - 1) / 2]));
+    (0..ROUNDS).for_each(|_| step(stations, poses, links, lengths));
     let placed = || stations.iter().zip(&*poses).filter_map(|(station, &pose)| Some(Placed { station, pose: pose? }));
     let outlines: Vec<_> = placed().map(|each| each.outline()).collect();
     let first = placed().next().expect("two are linked").pose;
@@ -39,15 +53,13 @@ pub(super) fn adjust(stations: &[Station], poses: &mut [Option<Pose>], links: &[
     }
 }
 
-fn grow(poses: &mut [Option<Pose>], log_factor: f32) {
-    poses.iter_mut().flatten().for_each(|pose| *pose = pose.grown(log_factor));
+pub(super) fn grow(poses: &mut [Option<Pose>], log_factor: f32) {
+    for pose in poses.iter_mut().flatten() {
+        (pose.place, pose.log_scale) = (pose.place * log_factor.exp(), pose.log_scale + log_factor);
+    }
 }
 
 impl Pose {
-    fn grown(self, log_factor: f32) -> Self {
-        Self { place: self.place * log_factor.exp(), log_scale: self.log_scale + log_factor, ..self }
-    }
-
     fn moved(self, by: [f32; UNKNOWNS]) -> Self {
         let [x, y, yaw, roll, pitch, log_scale] = by;
         let (place, tilt) = (self.place + Vec2::new(x, y), self.tilt + Vec2::new(roll, pitch));
@@ -61,7 +73,7 @@ fn ends_of<'a>(link: &Link, stations: &'a [Station], poses: &[Option<Pose>]) -> 
 
 /// For each match and each scan that it lies on: by how many usual errors the other camera sees it elsewhere, across and
 /// along the line on which it would move with its distance.
-fn misses(link: &Link, ends: [Placed; 2]) -> impl Iterator<Item = (usize, Vec2)> {
+fn misses(link: &Link, ends: [Placed; 2]) -> impl Iterator<Item = Vec2> {
     let frames = ends.map(|end| (end.position(), end.rotation(), end.scale(), end.floor_scale()));
     let sightings =
         link.matches.iter().flat_map(|each| [(each, 0), (each, 1)]).filter(|(each, end)| each.is_on_scan[*end]);
@@ -75,18 +87,18 @@ fn misses(link: &Link, ends: [Placed; 2]) -> impl Iterator<Item = (usize, Vec2)>
         let normal = expected.cross(ray) / distance;
         let across = normal.normalize_or(Vec3::Z);
         let along = across.cross(expected).dot(seen).atan2(expected.dot(seen));
-        (each.face, Vec2::new(across.dot(seen) / DIRECTION, along / DIRECTION.hypot(DEPTH * normal.length())))
+        Vec2::new(across.dot(seen) / DIRECTION, along / DIRECTION.hypot(DEPTH * normal.length()))
     })
 }
 
 /// One step of Gauss and Newton, with Cauchy's weights.
-fn step(stations: &[Station], poses: &mut [Option<Pose>], links: &[Link]) {
+fn step(stations: &[Station], poses: &mut [Option<Pose>], links: &[Link], lengths: &[Length]) {
     const NUDGE: f32 = 5e-4;
     let count = UNKNOWNS * poses.len();
     let (mut normal, mut gradient) = (DMatrix::<f64>::zeros(count, count), DVector::<f64>::zeros(count));
     for link in links {
         let ends = ends_of(link, stations, poses);
-        let errors = |ends| misses(link, ends).flat_map(|(_, miss)| miss.to_array()).collect::<Vec<f32>>();
+        let errors = |ends| misses(link, ends).flat_map(|miss| miss.to_array()).collect::<Vec<f32>>();
         let nudged = |unknown: usize| {
             let (mut ends, end) = (ends, unknown / UNKNOWNS);
             ends[end].pose =
@@ -105,6 +117,21 @@ fn step(stations: &[Station], poses: &mut [Option<Pose>], links: &[Link]) {
             }
         }
     }
+    for length in lengths {
+        let (way, now_m) = length.now(poses).normalize_and_length();
+        let error = (now_m - length.metres) / LENGTH_M;
+        // Huber's weight, since one length must be able to overrule many matches on a wrong scan.
+        let weight = (HUBER / error.abs()).min(1.0);
+        let slopes = [0, 1]
+            .map(|end| [0, 1].map(|axis| (UNKNOWNS * length.ends[end] + axis, [-way, way][end][axis] / LENGTH_M)));
+        for &(first, own) in slopes.as_flattened() {
+            gradient[first] += f64::from(weight * own * error);
+            slopes
+                .as_flattened()
+                .iter()
+                .for_each(|&(second, other)| normal[(first, second)] += f64::from(weight * own * other));
+        }
+    }
     for (index, pose) in poses.iter().enumerate() {
         let Pose { tilt, log_scale, .. } = pose.unwrap_or_default();
         // Nothing fixes the tour's place and heading, so each step keeps them loosely where they are.
@@ -119,24 +146,4 @@ fn step(stations: &[Station], poses: &mut [Option<Pose>], links: &[Link]) {
     for (index, pose) in poses.iter_mut().enumerate() {
         *pose = pose.map(|pose| pose.moved(std::array::from_fn(|own| -solved[UNKNOWNS * index + own] as f32)));
     }
-}
-
-/// The logarithm of the factor on the whole tour at which the foot of the walls fits all photos at once, and the floor's
-/// features lie on the floor. One photo alone may mistake a skirting, a shadow or a stage's edge for that foot.
-fn best_growth(stations: &[Station], poses: &[Option<Pose>], links: &[Link]) -> f32 {
-    let cost = |log_factor: f32| {
-        let grown: Vec<Option<Pose>> = poses.iter().map(|pose| pose.map(|pose| pose.grown(log_factor))).collect();
-        let by_foot = stations
-            .iter()
-            .zip(&grown)
-            .filter_map(|(station, pose)| Some(station.scale_costs.as_ref()?.at((*pose)?.log_scale)));
-        let by_floor = links.iter().map(|link| {
-            let on_floor = misses(link, ends_of(link, stations, &grown)).filter(|(face, _)| *face == FLOOR);
-            let fits: Vec<f32> = on_floor.map(|(_, miss)| (-0.5 * miss.y * miss.y).exp()).collect();
-            -fits.iter().sum::<f32>() * MOST_ON_FLOOR / (fits.len() as f32).max(20.0)
-        });
-        by_foot.chain(by_floor).sum::<f32>()
-    };
-    let costs = (-180..=180).map(|step| 0.004 * step as f32).map(|log_factor| (cost(log_factor), log_factor));
-    costs.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are steps").1
 }

@@ -10,6 +10,8 @@ use panaural_panorama::{Equirect, resize};
 use panaural_room::{Edge, Outline};
 use rayon::prelude::*;
 
+use super::floor::FloorView;
+use super::picture::Picture;
 use crate::sight::Sight;
 
 const PHOTO: Equirect = Equirect { width: 2048, height: 1024 };
@@ -21,7 +23,7 @@ const LEVEL_REACH: Vec2 = vec2(1.6, 1.6);
 /// The floor and the ceiling are seen at a slant, and so with less detail.
 const LEVEL_FOCAL_PX: f32 = 200.0;
 /// Below this sine of the elevation lie the tripod and its logo, which travel with the camera.
-const NADIR_FROM: f32 = -0.8;
+pub(super) const NADIR_FROM: f32 = -0.8;
 const LEVELS: usize = 3;
 const OCTAVES: usize = 4;
 const FIRST_BLUR_PX: f32 = 1.4;
@@ -39,11 +41,13 @@ pub(super) const FLOOR: usize = 5;
 /// Four by four cells, of eight directions each.
 pub(super) type Descriptor = [u8; 128];
 
+#[derive(Default)]
 pub(super) struct Features {
     /// The direction of the first face, which most walls follow or cross.
     pub axis: f32,
     /// Four walls, anticlockwise, then the ceiling and the floor.
     pub faces: Vec<Vec<(Feature, Descriptor)>>,
+    pub floor: FloorView,
     /// By azimuth, how strong an upright line is at the horizon.
     upright_lines: Vec<f32>,
     /// The logarithms of red, green and blue, on a coarse grid along the room's axes.
@@ -59,12 +63,6 @@ pub(super) struct Feature {
     pub distance_m: f32,
     pub is_on_floor: bool,
     pub is_on_ceiling: bool,
-}
-
-#[derive(Clone)]
-struct Picture {
-    width: usize,
-    values: Vec<f32>,
 }
 
 impl Features {
@@ -90,9 +88,7 @@ impl Features {
             let [ahead, right, down] = axes.map(|each| turn * each);
             let ray =
                 |pixel: Vec2| ahead + right * (pixel.x / focal_px - reach.x) + down * (pixel.y / focal_px - reach.y);
-            let [width, height] = (2.0 * reach * focal_px).as_usizevec2().to_array();
-            let values =
-                (0..width * height).map(|at| toward(ray(vec2((at % width) as f32, (at / width) as f32)).normalize()));
+            let size = (2.0 * reach * focal_px).as_usizevec2().to_array();
             let feature = |(pixel, blur_px, descriptor): (Vec2, f32, Descriptor)| {
                 let (direction, length) = ray(pixel).normalize_and_length();
                 let point = sight.cloud.toward(direction).point;
@@ -102,7 +98,10 @@ impl Features {
                 let feature = Feature { direction, size, distance_m: point.length(), is_on_floor, is_on_ceiling };
                 (direction.z > NADIR_FROM && feature.distance_m > 0.0).then_some((feature, descriptor))
             };
-            blobs(Picture { width, values: values.collect() }).into_iter().filter_map(feature).collect()
+            blobs(Picture::from_fn(size, |pixel| toward(ray(pixel).normalize())))
+                .into_iter()
+                .filter_map(feature)
+                .collect()
         };
         let upright_line = |column: usize| {
             let [left, right] =
@@ -120,6 +119,9 @@ impl Features {
         };
         Self {
             axis,
+            floor: FloorView::new(toward, |direction| {
+                sight.cloud.toward(direction).point.z < -0.9 * sight.storey.below
+            }),
             colours: (0..COARSE.width * COARSE.height).map(colour).collect(),
             faces: (0..6).into_par_iter().map(on_face).collect(),
             upright_lines: (0..JAMB_COLUMNS).map(upright_line).collect(),
@@ -210,37 +212,6 @@ fn extremes(three: &[Vec<f32>], width: usize) -> impl Iterator<Item = (f32, Vec3
 }
 
 impl Picture {
-    fn blurred(&self, blur_px: f32) -> Self {
-        let (reach, width, height) = ((2.5 * blur_px).ceil() as usize, self.width, self.values.len() / self.width);
-        let taps: Vec<f32> =
-            (0..=2 * reach).map(|tap| (-0.5 * ((tap as f32 - reach as f32) / blur_px).powi(2)).exp()).collect();
-        let total: f32 = taps.iter().sum();
-        let add = |sums: &mut [f32], tap: f32, row: &[f32]| {
-            sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += tap / total * value)
-        };
-        let (mut values, mut padded) = (vec![0.0; self.values.len()], vec![0.0; width + 2 * reach]);
-        for (y, row) in values.chunks_mut(width).enumerate() {
-            padded.fill(0.0);
-            for (offset, &tap) in taps.iter().enumerate() {
-                add(
-                    &mut padded[reach..],
-                    tap,
-                    &self.values[(y + offset).saturating_sub(reach).min(height - 1) * width..][..width],
-                );
-            }
-            let (first, last) = (padded[reach], padded[reach + width - 1]);
-            padded[..reach].fill(first);
-            padded[reach + width..].fill(last);
-            taps.iter().enumerate().for_each(|(offset, &tap)| add(row, tap, &padded[offset..]));
-        }
-        Self { width, values }
-    }
-
-    fn halved(&self) -> Self {
-        let values = self.values.chunks(self.width).step_by(2).flat_map(|row| row.iter().copied().step_by(2));
-        Self { width: self.width.div_ceil(2), values: values.collect() }
-    }
-
     fn describe(&self, middle: Vec2, blur_px: f32) -> Descriptor {
         let last = vec2(self.width as f32, (self.values.len() / self.width) as f32) - 2.0;
         let mut sums = [0.0f32; 128];

@@ -4,15 +4,13 @@ use std::collections::BTreeSet;
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Quat, Vec2, Vec3};
-use panaural_signal::vectorised;
 
 use super::features::{Descriptor, FLOOR, Feature, turned};
 use super::likeness::likeness;
+use super::nearest::mutual_nearest;
 use super::{Placed, Pose, Station};
 use crate::storey::biweight;
 
-/// The nearest descriptor must be so much nearer than the next.
-const RATIO: f32 = 0.85;
 /// The angles by which a match may miss, for a guess and for a fitted pose.
 const TOLERANCES: [f32; 2] = [0.035, 0.012];
 /// Rays that are nearer to parallel than this give no distance.
@@ -21,7 +19,7 @@ const LEAST_PARALLAX: f32 = 0.04;
 const SIZE_SLACK: f32 = 0.3;
 const DEPTH_SLACK: f32 = 0.18;
 /// A single photo's scale is wrong by at most this, in the logarithm.
-const MOST_SCALE_ERROR: f32 = 0.9;
+pub(super) const MOST_SCALE_ERROR: f32 = 0.9;
 const GUESSES_FITTED: usize = 6;
 /// Tiles and lamps repeat from room to room, so a match on the floor or the ceiling counts for less.
 const LEVEL_WEIGHT: f32 = 0.1;
@@ -135,9 +133,17 @@ impl Link {
         found.sort_by(|a, b| b.score.total_cmp(&a.score));
         let mut found = found.into_iter();
         let best = found.next()?;
-        let rival = found.find(|other| !best.agrees_with(other.pose)).map_or(0.0, |other| other.score);
+        let rivals = found.filter(|other| !best.agrees_with(other.pose));
+        let rival = rivals.map(|other| other.score * other.share_not_in(&best)).fold(0.0, f32::max);
         let on_walls = best.matches.iter().filter(|each| each.is_on_wall()).count();
         (best.score >= LEAST_SCORE.max(LEAST_LEAD * rival) && on_walls >= LEAST_ON_WALLS).then_some(best)
+    }
+
+    /// Of its matches. A pose that explains those of another is only a worse fit of that one.
+    fn share_not_in(&self, other: &Self) -> f32 {
+        let rays = |each: &Match| each.features.map(|feature| feature.direction);
+        let is_new = |own: &&Match| other.matches.iter().all(|theirs| rays(theirs) != rays(own));
+        self.matches.iter().filter(is_new).count() as f32 / self.matches.len().max(1) as f32
     }
 
     /// Whether another pose of its second end has about its heading and its bearing.
@@ -156,44 +162,14 @@ fn matches(first: &Station, second: &Station, quarters: usize) -> Vec<Match> {
         let turns = if face < 4 { 0 } else { quarters };
         let descriptors: Vec<Descriptor> =
             theirs.iter().map(|each| (0..turns).fold(each.1, |so_far, _| turned(&so_far))).collect();
-        let (mut nearest_own, mut distances) = (vec![(u32::MAX, 0); theirs.len()], vec![0; theirs.len()]);
-        let nearest_two = |(index, (_, descriptor)): (usize, &(Feature, Descriptor))| {
-            let (mut best, mut next) = ((u32::MAX, 0), u32::MAX);
-            measure(descriptor, &descriptors, &mut distances);
-            for (place, (&distance, nearest)) in distances.iter().zip(&mut nearest_own).enumerate() {
-                if distance < nearest.0 {
-                    *nearest = (distance, index);
-                }
-                if distance < next {
-                    (best, next) = (best.min((distance, place)), best.0.max(distance));
-                }
-            }
-            ((best.0 as f32) < RATIO * next as f32).then_some((index, best.1))
-        };
-        let clear: Vec<(usize, usize)> = own.iter().enumerate().filter_map(nearest_two).collect();
-        let mutual = clear.into_iter().filter(move |&(index, place)| nearest_own[place].1 == index);
-        mutual.map(move |(index, place)| Match {
+        let pairs = mutual_nearest(own.iter().map(|each| &each.1), &descriptors).into_iter();
+        pairs.map(move |[index, place]| Match {
             features: [own[index].0, theirs[place].0],
             face,
             is_on_scan: [false; 2],
         })
     };
     (0..=FLOOR).flat_map(on_face).collect()
-}
-
-/// The sums of absolute differences, written in the form for which processors have an instruction.
-fn measure(descriptor: &Descriptor, others: &[Descriptor], distances: &mut [u32]) {
-    vectorised(
-        #[inline(always)]
-        || {
-            for (other, distance) in others.iter().zip(distances) {
-                *distance = 0;
-                for (&a, &b) in descriptor.iter().zip(other) {
-                    *distance = distance.wrapping_add(i32::from(a).wrapping_sub(i32::from(b)).unsigned_abs());
-                }
-            }
-        },
-    );
 }
 
 struct Search<'a> {

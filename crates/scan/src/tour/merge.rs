@@ -1,73 +1,20 @@
 //! The model of each space, whose parts come from the positions that saw them best.
 
-use glam::{Quat, Vec2, Vec3};
-use panaural_room::{Edge, Outline, Section, Thing};
+use glam::{Quat, Vec2};
+use panaural_room::{Edge, Section, Thing};
 
-use super::{Placed, plan};
+use super::Placed;
+use super::spaces::{Plan, leader};
 use crate::contents::pieces;
-use crate::storey::weighted_median;
 use crate::{Aperture, Layout, Model, Pillar, Solid};
 
-/// Positions stand in one space if they share so much of the smaller of their plans.
-const LEAST_OVERLAP: f32 = 0.25;
 /// How far a window of one position's scan may lie from the space's wall.
 const REACH_M: f32 = 0.5;
 
-/// The models, and for each position the index of its own.
-pub(super) fn spaces(placed: &[Option<Placed>]) -> (Vec<Model>, Vec<Option<usize>>) {
-    let outlines: Vec<Option<Outline>> = placed.iter().map(|each| each.map(|each| each.outline())).collect();
-    let mut group_of: Vec<usize> = (0..placed.len()).collect();
-    for (first, second) in (0..placed.len()).flat_map(|second| (0..second).map(move |first| (first, second))) {
-        if outlines[first].as_ref().zip(outlines[second].as_ref()).is_some_and(|(a, b)| overlap(a, b) > LEAST_OVERLAP) {
-            let (kept, gone) = (group_of[first].min(group_of[second]), group_of[first].max(group_of[second]));
-            group_of.iter_mut().filter(|group| **group == gone).for_each(|group| *group = kept);
-        }
-    }
-    let (mut models, mut space_of) = (Vec::<Model>::new(), vec![None; placed.len()]);
-    for group in 0..placed.len() {
-        let those = |is_own: bool| -> Vec<Placed> {
-            placed
-                .iter()
-                .zip(&group_of)
-                .filter(|(_, own)| (**own == group) == is_own)
-                .filter_map(|(each, _)| *each)
-                .collect()
-        };
-        let (own, taken) = (those(true), Vec::from_iter(models.iter().map(|model| model.layout.outline.clone())));
-        let Some(leader) = own.iter().max_by(|a, b| a.trust(a.pose.place).total_cmp(&b.trust(b.pose.place))) else {
-            continue;
-        };
-        let Some(outline) =
-            plan::fuse(&own, &those(false), &taken).or_else(|| taken.is_empty().then(|| leader.outline()))
-        else {
-            continue;
-        };
-        space_of
-            .iter_mut()
-            .zip(&group_of)
-            .filter(|(_, own)| **own == group)
-            .for_each(|(space, _)| *space = Some(models.len()));
-        models.push(model_of(&own, leader, outline));
-    }
-    (models, space_of)
-}
-
-fn overlap(first: &Outline, second: &Outline) -> f32 {
-    let (smaller, larger) = if first.area_m2() < second.area_m2() { (first, second) } else { (second, first) };
-    let (min, max) = smaller.bounds();
-    let grid = (0..1600).map(|at| min + (max - min) * (Vec2::new((at % 40) as f32, (at / 40) as f32) + 0.5) / 40.0);
-    let within = grid.filter(|&place| smaller.contains(place));
-    within.clone().filter(|&place| larger.contains(place)).count() as f32 / within.count() as f32
-}
-
-fn model_of(own: &[Placed], leader: &Placed, outline: Outline) -> Model {
-    let height = |each: &Placed| (each.on_shell(Vec3::Z * each.station.model.height_m).z, each.trust(each.pose.place));
-    let heights: Vec<(f32, f32)> = own.iter().map(height).collect();
-    let median_m = weighted_median(&mut heights.clone()).expect("a space has a position");
-    let near = heights.iter().filter(|(height_m, _)| (height_m / median_m - 1.0).abs() < 0.05);
-    let height_m =
-        near.clone().map(|(height_m, weight)| height_m * weight).sum::<f32>() / near.map(|each| each.1).sum::<f32>();
-    let mut layout = Layout { outline, pillars: Vec::new() };
+pub(super) fn model_of(plan: &Plan, placed: &[Option<Placed>]) -> Model {
+    let (own, height_m) = (&plan.members(placed), plan.height_m);
+    let leader = leader(own);
+    let mut layout = Layout { outline: plan.outline.clone(), pillars: Vec::new() };
     layout.turn(0.0);
     let mut model = Model::bare(layout, height_m);
     model.roof = leader.station.model.roof.as_ref().map(|roof| leader.section(roof));

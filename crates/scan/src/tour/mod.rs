@@ -2,15 +2,22 @@
 //!
 //! Each position is scanned by itself. Features that two photos share link their positions, and an adjustment of all links
 //! gives each position its place, its heading and the scale of its walls. Positions that see the same floor make a space.
+//! Single photos then get their scale from the floor's pattern, and their walls from the edges in all of them.
 
 mod adjustment;
 mod doorways;
 mod features;
+mod floor;
 mod likeness;
 mod link;
 mod merge;
+mod nearest;
 mod network;
+mod picture;
 mod plan;
+mod refinement;
+mod singles;
+mod spaces;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -21,8 +28,8 @@ use rayon::prelude::*;
 
 use self::features::Features;
 use self::link::Link;
+use self::refinement::Edges;
 use crate::materials::{Evidence, Viewpoints};
-use crate::monocular::ScaleCosts;
 use crate::{Capture, Model, ScanOptions, assemble, survey};
 
 /// Every photo is compared with every other.
@@ -37,7 +44,7 @@ pub struct Station {
     evidence: Option<Evidence>,
     features: Features,
     /// Only for a single photo, whose height above the floor is known and whose walls are in doubt.
-    scale_costs: Option<ScaleCosts>,
+    edges: Option<Edges>,
 }
 
 /// Where a station stands in the tour.
@@ -76,8 +83,11 @@ impl Station {
         let (mut model, shell, evidence) = survey(capture, options, &heeded(progress))?;
         (model.completed, model.points) = Default::default();
         let features = Features::find(&shell.sight(capture.photo), &model.layout.outline);
-        let scale_costs = capture.scale_costs.cloned();
-        Ok(Self { model, camera: shell.camera(), scale: shell.scale, evidence, features, scale_costs })
+        let edges = capture.boundaries.zip(capture.level_from_camera).map(|(boundaries, level_from_camera)| {
+            let ahead = level_from_camera * shell.cloud.cloud_from_camera.inverse() * Vec3::X;
+            Edges { boundaries: boundaries.clone(), yaw: ahead.truncate().to_angle() }
+        });
+        Ok(Self { model, camera: shell.camera(), scale: shell.scale, evidence, features, edges })
     }
 }
 
@@ -94,7 +104,7 @@ impl Placed<'_> {
 
     /// The scale of what stands on the floor, which a single photo knows from the camera's height.
     fn floor_scale(&self) -> f32 {
-        if self.station.scale_costs.is_some() { 1.0 } else { self.scale() }
+        if self.station.edges.is_some() { 1.0 } else { self.scale() }
     }
 
     fn position(&self) -> Vec3 {
@@ -122,6 +132,14 @@ impl Placed<'_> {
     }
 }
 
+fn pairs(count: usize) -> Vec<[usize; 2]> {
+    (0..count).flat_map(|second| (0..second).map(move |first| [first, second])).collect()
+}
+
+fn placed<'a>(stations: &'a [Station], poses: &[Option<Pose>]) -> Vec<Option<Placed<'a>>> {
+    stations.iter().zip(poses).map(|(station, &pose)| Some(Placed { station, pose: pose? })).collect()
+}
+
 /// The first station that can be placed gives the origin.
 pub fn join(
     stations: &[Station],
@@ -129,8 +147,7 @@ pub fn join(
     progress: Progress<impl Answer>,
 ) -> Result<Result<Tour, Apart>> {
     let progress = &heeded(progress);
-    let pairs: Vec<[usize; 2]> =
-        (0..stations.len()).flat_map(|second| (0..second).map(move |first| [first, second])).collect();
+    let pairs = pairs(stations.len());
     let done = AtomicUsize::new(0);
     let link = |&ends: &[usize; 2]| {
         progress("comparing the photos", 0.7 * done.fetch_add(1, Ordering::Relaxed) as f32 / pairs.len() as f32)?;
@@ -142,10 +159,15 @@ pub fn join(
         Err(apart) => return Ok(Err(apart)),
     };
     progress("joining the positions", 0.7)?;
-    adjustment::adjust(stations, &mut poses, &links, options.height_m.is_some());
-    let placed: Vec<Option<Placed>> =
-        stations.iter().zip(&poses).map(|(station, &pose)| Some(Placed { station, pose: pose? })).collect();
-    let (mut models, space_of) = merge::spaces(&placed);
+    adjustment::adjust(stations, &mut poses, &links, &[]);
+    let plans = match stations.iter().all(|station| station.edges.is_some()) {
+        true => singles::plans(stations, &mut poses, &links, options.height_m.is_some()),
+        false => spaces::plans(&placed(stations, &poses)),
+    };
+    let placed = placed(stations, &poses);
+    let mut models: Vec<Model> = plans.iter().map(|plan| merge::model_of(plan, &placed)).collect();
+    let space_of = |index: usize| plans.iter().position(|plan| plan.positions.contains(&index));
+    let space_of: Vec<Option<usize>> = (0..stations.len()).map(space_of).collect();
     // A photo outside the plan would show nothing that is there.
     let is_within = |each: &Placed| models.iter().any(|model| model.layout.outline.contains(each.pose.place));
     let placed: Vec<Option<Placed>> = placed.into_iter().map(|each| each.filter(is_within)).collect();

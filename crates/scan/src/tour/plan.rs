@@ -26,7 +26,7 @@ const WALL_COSTS_M: [f32; 2] = [0.01, 0.15];
 const UNSEEN: f32 = -0.1;
 /// A smaller step in a wall is more likely an error between positions.
 const LEAST_STEP_M: f32 = 0.3;
-const THINNEST_WALL_M: f32 = 0.08;
+pub(super) const THINNEST_WALL_M: f32 = 0.08;
 
 struct Line {
     /// Toward the room.
