@@ -33,7 +33,7 @@ pub use self::wall_mask::WallMask;
 pub use self::boundaries::Boundaries;
 use self::looks::Looks;
 use self::walls::Found;
-pub(crate) use self::walls::{BOUNDARY_COST, USUAL_HEIGHT, wall_toward};
+pub(crate) use self::walls::{BOUNDARY_COST, HeightPrior, wall_toward};
 use crate::ScanError;
 use crate::materials::{Evidence, Recogniser, Recognition};
 

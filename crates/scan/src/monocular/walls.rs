@@ -17,7 +17,7 @@ pub(crate) const BOUNDARY_COST: f32 = 0.03;
 /// Where the photo leaves a wall's distance open, as in the dark, the nearer one wins by this for each bin.
 const COST_PER_BIN: f32 = 0.0003;
 /// Decides where the floor's edge shows nowhere.
-pub(crate) const USUAL_HEIGHT: HeightPrior = HeightPrior { height_m: 2.9, cost: 3.0 };
+const USUAL_HEIGHT: HeightPrior = HeightPrior { height_m: 2.9, cost: 3.0 };
 /// A taped height decides unless the photo clearly contradicts it, as it does if the camera's height was a guess.
 const TAPED_HEIGHT_COST: f32 = 200.0;
 /// The ceiling's height above the camera is sought between these.
@@ -58,6 +58,10 @@ pub(crate) struct HeightPrior {
 }
 
 impl HeightPrior {
+    pub fn new(taped_m: Option<f32>) -> Self {
+        taped_m.map_or(USUAL_HEIGHT, |height_m| Self { height_m, cost: TAPED_HEIGHT_COST })
+    }
+
     pub fn of(self, height_m: f32) -> f32 {
         self.cost * (height_m / self.height_m).ln().powi(2)
     }
@@ -71,8 +75,7 @@ struct Search<'a> {
 }
 
 pub(super) fn find_walls(boundaries: &Boundaries, axis: f32, below_m: f32, taped_height_m: Option<f32>) -> Found {
-    let prior = taped_height_m.map_or(USUAL_HEIGHT, |height_m| HeightPrior { height_m, cost: TAPED_HEIGHT_COST });
-    let search = Search { boundaries, prior, axis, below_m };
+    let search = Search { boundaries, prior: HeightPrior::new(taped_height_m), axis, below_m };
     let by_ceiling = search.chained(&[1.0], 0);
     let longest = by_ceiling.runs.iter().max_by(|a, b| a.columns().total_cmp(&b.columns()));
     let start = longest.map_or(0, |run| (run.from + run.to) as usize / 2 % COLUMNS);

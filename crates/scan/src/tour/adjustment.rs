@@ -63,7 +63,7 @@ impl Pose {
     fn moved(self, by: [f32; UNKNOWNS]) -> Self {
         let [x, y, yaw, roll, pitch, log_scale] = by;
         let (place, tilt) = (self.place + Vec2::new(x, y), self.tilt + Vec2::new(roll, pitch));
-        Self { place, yaw: self.yaw + yaw, tilt, log_scale: self.log_scale + log_scale }
+        Self { place, yaw: self.yaw + yaw, tilt, log_scale: self.log_scale + log_scale, ..self }
     }
 }
 

@@ -7,6 +7,7 @@ use glam::{Vec2, vec3};
 use panaural_room::{Edge, Kind, Space, Thing};
 
 use super::Placed;
+use super::features::Height;
 use super::link::Link;
 use crate::Model;
 use crate::assemble::space_name;
@@ -77,8 +78,9 @@ pub(super) fn cut(
 fn jambs(wall: Edge, clear: Range<f32>, seeing: &[Placed]) -> Option<Range<f32>> {
     let line = |along: f32| -> (f32, f32) {
         let place = wall.point(along);
-        let strength =
-            |each: &Placed| each.station.features.upright_line((place - each.pose.place).to_angle() - each.pose.yaw);
+        let strength = |each: &Placed| {
+            each.station.features.upright_line((place - each.pose.place).to_angle() - each.pose.yaw, Height::Low)
+        };
         let sum: f32 = seeing.iter().map(|each| each.trust(place) * strength(each)).sum();
         (along, sum / seeing.iter().map(|each| each.trust(place)).sum::<f32>())
     };

@@ -48,10 +48,19 @@ pub(super) struct Features {
     /// Four walls, anticlockwise, then the ceiling and the floor.
     pub faces: Vec<Vec<(Feature, Descriptor)>>,
     pub floor: FloorView,
-    /// By azimuth, how strong an upright line is at the horizon.
-    upright_lines: Vec<f32>,
+    /// By azimuth and [`Height`], how strong an upright line is.
+    upright_lines: Vec<[f32; 2]>,
     /// The logarithms of red, green and blue, on a coarse grid along the room's axes.
     colours: Vec<Vec3>,
+}
+
+/// Where an upright line is sought.
+#[derive(Clone, Copy)]
+pub(super) enum Height {
+    /// Mostly below the horizon, where a door has its jambs.
+    Low,
+    /// Above it, where little hides a corner.
+    High,
 }
 
 #[derive(Clone, Copy)]
@@ -107,7 +116,11 @@ impl Features {
             let [left, right] =
                 [-1.0, 1.0].map(|side| Vec2::from_angle((column as f32 + side) * TAU / JAMB_COLUMNS as f32 - PI));
             let step = |row: i32| [left, right].map(|heading| toward(heading.extend(0.02 * row as f32).normalize()));
-            (-12..4).map(step).map(|[left, right]| (left - right).abs().min(0.15)).sum()
+            let capped = |[left, right]: [f32; 2]| (left - right).clamp(-0.15, 0.15);
+            [
+                (-12..4).map(step).map(|sides| capped(sides).abs()).sum(),
+                (0..16).map(step).map(capped).sum::<f32>().abs(),
+            ]
         };
         let coarse = resize(&photo, COARSE.width, COARSE.height);
         let colour = |at: u32| {
@@ -128,12 +141,18 @@ impl Features {
         }
     }
 
+    #[cfg(test)]
+    pub fn blank() -> Self {
+        Self { upright_lines: vec![[0.0; 2]; JAMB_COLUMNS], ..Self::default() }
+    }
+
     pub fn colour(&self, direction: Vec3) -> Vec3 {
         COARSE.neighbours(COARSE.pixel(direction)).into_iter().map(|(index, share)| share * self.colours[index]).sum()
     }
 
-    pub fn upright_line(&self, azimuth: f32) -> f32 {
-        self.upright_lines[((azimuth + PI).rem_euclid(TAU) / TAU * JAMB_COLUMNS as f32).round() as usize % JAMB_COLUMNS]
+    pub fn upright_line(&self, azimuth: f32, height: Height) -> f32 {
+        let column = ((azimuth + PI).rem_euclid(TAU) / TAU * JAMB_COLUMNS as f32).round() as usize;
+        self.upright_lines[column % JAMB_COLUMNS][height as usize]
     }
 }
 

@@ -10,6 +10,8 @@ use crate::{Aperture, Layout, Model, Pillar, Solid};
 
 /// How far a window of one position's scan may lie from the space's wall.
 const REACH_M: f32 = 0.5;
+/// A cupboard that reaches the ceiling may come out so much higher.
+const ABOVE_CEILING_M: f32 = 0.1;
 
 pub(super) fn model_of(plan: &Plan, placed: &[Option<Placed>]) -> Model {
     let (own, height_m) = (&plan.members(placed), plan.height_m);
@@ -46,17 +48,22 @@ pub(super) fn model_of(plan: &Plan, placed: &[Option<Placed>]) -> Model {
         }
         for piece in pieces(&seen.solids) {
             let piece: Vec<Solid> = piece.iter().map(|solid| each.solid(solid)).collect();
-            let place = piece.iter().map(|solid| solid.centre.truncate()).sum::<Vec2>() / piece.len() as f32;
-            furniture.extend(is_best(each, place).then(|| (each.trust(place), piece)));
+            // By its near side, since each of two cameras may put the middle of a table between them nearer to the other.
+            let places = piece.iter().map(|solid| solid.centre.truncate());
+            let nearest = places.max_by(|&a, &b| each.trust(a).total_cmp(&each.trust(b)));
+            furniture.extend(nearest.filter(|&place| is_best(each, place)).map(|place| (each.trust(place), piece)));
         }
         apertures.extend(seen.apertures.iter().filter_map(|aperture| each.aperture(aperture, &model)));
     }
+    let top_m = model.roof.as_ref().map_or(height_m, |roof| roof.range().1);
     furniture.sort_by(|a, b| b.0.total_cmp(&a.0));
     for (_, mut piece) in furniture {
         let is_doubled =
             |solid: &Solid| model.solids.iter().any(|other| other.covers(solid.centre) || solid.covers(other.centre));
         let holds_camera = |solid: &Solid| own.iter().any(|each| solid.covers(each.position()));
         piece.retain(|solid| outline.contains(solid.centre.truncate()) && !is_doubled(solid) && !holds_camera(solid));
+        // Its own scan may have had a higher ceiling.
+        piece.retain(|solid| solid.centre.z + solid.size.z / 2.0 < top_m + ABOVE_CEILING_M);
         model.solids.extend(piece);
     }
     apertures.sort_by(|a, b| b.0.total_cmp(&a.0));

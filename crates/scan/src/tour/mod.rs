@@ -18,6 +18,7 @@ mod plan;
 mod refinement;
 mod singles;
 mod spaces;
+mod wall_costs;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -28,7 +29,7 @@ use rayon::prelude::*;
 
 use self::features::Features;
 use self::link::Link;
-use self::refinement::Edges;
+use self::wall_costs::Edges;
 use crate::materials::{Evidence, Viewpoints};
 use crate::{Capture, Model, ScanOptions, assemble, survey};
 
@@ -56,6 +57,8 @@ struct Pose {
     tilt: Vec2,
     /// The logarithm of the factor by which its walls are farther away than its own scan says.
     log_scale: f32,
+    /// Likewise for the height of a single photo's camera, which a taped ceiling corrects.
+    log_camera: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -80,6 +83,9 @@ pub struct Apart(pub Vec<Vec<usize>>);
 impl Station {
     /// The capture must have its photo.
     pub fn new(capture: Capture, options: &ScanOptions, progress: Progress<impl Answer>) -> Result<Self> {
+        // Single photos share one tripod, so the tape scales them all together.
+        let options =
+            &ScanOptions { height_m: options.height_m.filter(|_| capture.boundaries.is_none()), ..options.clone() };
         let (mut model, shell, evidence) = survey(capture, options, &heeded(progress))?;
         (model.completed, model.points) = Default::default();
         let features = Features::find(&shell.sight(capture.photo), &model.layout.outline);
@@ -104,7 +110,7 @@ impl Placed<'_> {
 
     /// The scale of what stands on the floor, which a single photo knows from the camera's height.
     fn floor_scale(&self) -> f32 {
-        if self.station.edges.is_some() { 1.0 } else { self.scale() }
+        if self.station.edges.is_some() { self.pose.log_camera.exp() } else { self.scale() }
     }
 
     fn position(&self) -> Vec3 {
@@ -161,7 +167,7 @@ pub fn join(
     progress("joining the positions", 0.7)?;
     adjustment::adjust(stations, &mut poses, &links, &[]);
     let plans = match stations.iter().all(|station| station.edges.is_some()) {
-        true => singles::plans(stations, &mut poses, &links, options.height_m.is_some()),
+        true => singles::plans(stations, &mut poses, &links, options.height_m),
         false => spaces::plans(&placed(stations, &poses)),
     };
     let placed = placed(stations, &poses);
