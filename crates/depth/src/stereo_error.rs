@@ -23,7 +23,8 @@ pub enum StereoError {
     SamePhoto,
     #[error(
         "the two photos do not match: they show different rooms, or were not taken one above the other, or are \
-         unstitched, too dark or blank; give two photos from one spot, with the camera raised about 0.2 m between them"
+         unstitched, too dark or blank; give two photos from one spot, with the camera raised about 0.2 m between them. \
+         To scan single photos from different places, give ‹camera_height_m›"
     )]
     DifferentScenes,
     #[error(

@@ -74,7 +74,8 @@ pub enum ScanningError {
     #[error("a room is scanned from at most {MOST_POSITIONS} positions, not {0}; scan the building in parts")]
     TooManyPositions(usize),
     #[error(
-        "the photos do not show one place, or too little of it twice: {0}. Scan each by itself, or add photos between them"
+        "the photos do not show one place, or overlap too little to be joined: {0}. Scan each group by itself, or add photos \
+         from between them"
     )]
     Apart(String),
 }

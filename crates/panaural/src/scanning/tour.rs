@@ -61,9 +61,13 @@ pub(super) fn scan_tour(
     }
     let joined = join(&stations, options, &|stage, done| progress(stage, SCANNING_SHARE + 0.1 * done))?;
     let Tour { mut room, blueprint, cameras, evidence } = joined.map_err(|Apart(groups)| {
-        let names =
-            |group: &Vec<usize>| group.iter().map(|&index| kept[index].name.as_str()).collect::<Vec<_>>().join(", ");
-        ScanningError::Apart(groups.iter().map(names).chain(warnings.iter().cloned()).collect::<Vec<_>>().join("; "))
+        let names = |(group, number): (&Vec<usize>, usize)| {
+            let names: Vec<&str> = group.iter().map(|&index| kept[index].name.as_str()).collect();
+            format!("group {number} is {}", names.join(", "))
+        };
+        ScanningError::Apart(
+            groups.iter().zip(1..).map(names).chain(warnings.iter().cloned()).collect::<Vec<_>>().join("; "),
+        )
     })?;
 
     progress("writing the room", 0.95)?;
