@@ -10,8 +10,6 @@ use crate::values;
 /// The outputs found together.
 pub(super) const GROUP: usize = 16;
 pub(super) const TAPS: usize = 27;
-/// The voxels found together. With AVX2, their sums fill twelve of the sixteen registers.
-const TILE: usize = 6;
 
 /// A batch of volumes, each with zeros as far round it as the taps reach.
 pub(super) struct Padded {
@@ -94,39 +92,59 @@ impl Filter {
 impl WithSimd for Slab<'_> {
     type Output = ();
 
+    /// The sums of a tile fill twelve registers, of the sixteen that AVX2 has.
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
+        match S::F32_LANES {
+            GROUP if self.filter.outputs().is_multiple_of(2 * GROUP) => self.in_tiles::<S, 6, 2>(simd),
+            GROUP => self.in_tiles::<S, 12, 1>(simd),
+            _ => self.in_tiles::<S, 6, 1>(simd),
+        }
+    }
+}
+
+impl Slab<'_> {
+    /// Finds so many voxels together, and so many groups of outputs.
+    #[inline(always)]
+    fn in_tiles<S: Simd, const TILE: usize, const GROUPS: usize>(self, simd: S) {
         let Slab { filter, padded, index, output } = self;
         let (inputs, outputs, vectors) = (padded.channels, filter.outputs(), GROUP / S::F32_LANES);
         let ([_, columns, levels], voxels) = (padded.size, output.len() / outputs);
         let slab = &padded.values[padded.column_start(index * columns)..];
         let offsets: [usize; TAPS] = std::array::from_fn(|tap| padded.offset(tap));
-        for (group, weights) in filter.weights.chunks(TAPS * inputs).enumerate() {
-            let bias = S::as_simd_f32s(&filter.bias[group * GROUP..][..GROUP]).0;
+        for first_group in (0..outputs / GROUP).step_by(GROUPS) {
             for first in (0..voxels).step_by(TILE) {
                 // The last tile repeats its last voxel.
                 let tile: [usize; TILE] = std::array::from_fn(|at| (first + at).min(voxels - 1));
                 let starts = tile.map(|voxel| voxel / levels * padded.strides[2] + voxel % levels * inputs);
-                let mut sums = [[simd.splat_f32s(0.0); GROUP]; TILE];
-                for (offset, weights) in offsets.iter().zip(weights.chunks_exact(inputs)) {
-                    let mut taps = [&slab[..inputs]; TILE];
+                let mut sums = [[[simd.splat_f32s(0.0); GROUP]; GROUPS]; TILE];
+                for (tap, offset) in offsets.iter().enumerate() {
+                    let (mut taps, mut weights) = ([&slab[..inputs]; TILE], [&filter.weights[..inputs]; GROUPS]);
                     for at in 0..TILE {
                         taps[at] = &slab[starts[at] + offset..][..inputs];
                     }
+                    for (group, weights) in (first_group..).zip(&mut weights) {
+                        *weights = &filter.weights[(group * TAPS + tap) * inputs..][..inputs];
+                    }
                     for input in 0..inputs {
-                        let weights = S::as_simd_f32s(&weights[input]).0;
                         for at in 0..TILE {
                             let value = simd.splat_f32s(taps[at][input]);
-                            for vector in 0..vectors {
-                                sums[at][vector] = simd.mul_add_e_f32s(value, weights[vector], sums[at][vector]);
+                            for group in 0..GROUPS {
+                                let (weights, sums) = (S::as_simd_f32s(&weights[group][input]).0, &mut sums[at][group]);
+                                for vector in 0..vectors {
+                                    sums[vector] = simd.mul_add_e_f32s(value, weights[vector], sums[vector]);
+                                }
                             }
                         }
                     }
                 }
                 for at in 0..TILE {
-                    let result = S::as_mut_simd_f32s(&mut output[tile[at] * outputs + group * GROUP..][..GROUP]).0;
-                    for vector in 0..vectors {
-                        result[vector] = simd.add_f32s(sums[at][vector], bias[vector]);
+                    for (group, sums) in (first_group..).zip(&sums[at]) {
+                        let bias = S::as_simd_f32s(&filter.bias[group * GROUP..][..GROUP]).0;
+                        let result = S::as_mut_simd_f32s(&mut output[tile[at] * outputs + group * GROUP..][..GROUP]).0;
+                        for vector in 0..vectors {
+                            result[vector] = simd.add_f32s(sums[vector], bias[vector]);
+                        }
                     }
                 }
             }

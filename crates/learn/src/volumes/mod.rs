@@ -148,11 +148,11 @@ mod tests {
 
     #[test]
     fn both_ways_agree_with_burns_own_convolution() {
-        for dilation in [1, 2] {
-            let mut layer = Convolution::new([5, 32], dilation, 1.0, &cpu());
-            layer.bias = Param::from_tensor(noise([32])).set_require_grad(false);
+        for (dilation, outputs) in [(1, 32), (2, 32), (1, 16), (2, 64)] {
+            let mut layer = Convolution::new([5, outputs], dilation, 1.0, &cpu());
+            layer.bias = Param::from_tensor(noise([outputs])).set_require_grad(false);
             let volume = noise([2, 4, 5, 7, 5]);
-            let weight = layer.weight.val().reshape([3, 3, 5, 3, 32]).permute([4, 2, 3, 0, 1]);
+            let weight = layer.weight.val().reshape([3, 3, 5, 3, outputs]).permute([4, 2, 3, 0, 1]);
             let options = ConvOptions::new([1; 3], [dilation; 3], [dilation; 3], 1);
             let expected = conv3d(volume.clone().permute([0, 4, 1, 2, 3]), weight, Some(layer.bias.val()), options);
             for found in [layer.by_products(volume.clone()), layer.directly(volume)] {
