@@ -53,12 +53,11 @@ impl DiffuseNoise {
 
     /// At no particular level. One seed gives every microphone the same waves.
     pub fn make(&self, colour: Colour, length: usize, seed: u64) -> Audio {
-        let mut noise = Audio::new(self.rate, self.responses.iter().map(|_| vec![0.0; length]).collect());
         let slope = match colour {
             Colour::White => 0.0,
             Colour::Pink => -0.5,
             Colour::Brown => -1.0,
-            Colour::None => return noise,
+            Colour::None => return Audio::silence(self.rate, self.responses.len(), length),
         };
         let size = samples(BLOCK_S, self.rate).next_power_of_two();
         let (fade, mut fourier, mut rng) = (size / FADE_PARTS, Fourier::new(size), Rng::with_seed(seed));
@@ -76,13 +75,15 @@ impl DiffuseNoise {
 
         let [mut phases, mut directions] = [(); 2].map(|()| vec![0u8; fourier.bins()]);
         let mut waves = vec![Complex32::ZERO; fourier.bins()];
+        // Fresh memory that is read before it is written costs two page faults, so the channels grow block by block.
+        let mut channels: Vec<Vec<f32>> = self.responses.iter().map(|_| Vec::with_capacity(length)).collect();
         for start in (-(fade as isize)..length as isize).step_by(size - fade) {
             rng.fill(&mut phases);
             rng.fill(&mut directions);
             for ((wave, &phase), amplitude) in waves.iter_mut().zip(&phases).zip(&amplitudes) {
                 *wave = phasors[usize::from(phase)] * amplitude;
             }
-            for (channel, response) in noise.channels_mut().zip(&self.responses) {
+            for (channel, response) in channels.iter_mut().zip(&self.responses) {
                 for (((value, wave), &direction), &coarse) in
                     fourier.spectrum().iter_mut().zip(&waves).zip(&directions).zip(&coarse)
                 {
@@ -91,10 +92,11 @@ impl DiffuseNoise {
                 let block = fourier.unscaled_inverse();
                 block.iter_mut().zip(&ramp).for_each(|(sample, gain)| *sample *= gain);
                 block.iter_mut().rev().zip(&ramp).for_each(|(sample, gain)| *sample *= gain);
+                channel.resize(size.saturating_add_signed(start).min(length), 0.0);
                 add_at(channel, start, block, 1.0);
             }
         }
-        noise
+        Audio::new(self.rate, channels)
     }
 }
 
