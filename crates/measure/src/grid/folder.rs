@@ -42,13 +42,6 @@ pub fn write(
     if !(is_vacant(folder) || contents.replace && folder.join(TABLE_NAME).is_file()) {
         return Err(GridError::Exists(folder.to_owned()).into());
     }
-    if let Some(needed_hz) = contents.maps.iter().filter_map(|mapped| mapped.waves_needed_hz()).max() {
-        let engine = request.settings.waves.map(|_| request.engine(room)).transpose()?;
-        let crossover_hz = engine.and_then(|engine| engine.crossover_hz(engine.air().bounds().centre()));
-        if crossover_hz.is_none_or(|hz| hz < f32::from(needed_hz)) {
-            return Err(GridError::NoWaves(needed_hz).into());
-        }
-    }
     let failed = |source| OutputError { path: folder.to_owned(), source };
     let draft = Draft::new(folder)?;
     fs::create_dir(draft.path()).map_err(failed)?;
@@ -59,7 +52,8 @@ pub fn write(
     };
     let save =
         |name: &str, audio: Audio| audio.write_wav(draft.path().join(format!("{name}.wav")), SampleFormat::Float32);
-    let responses = grid.simulate(room, request, contents.audio.then_some::<Sink>(&save), progress)?;
+    let responses =
+        grid.simulate_for(&contents.maps, room, request, contents.audio.then_some::<Sink>(&save), progress)?;
 
     let yaw_deg = request.world_from_listener.to_euler(glam::EulerRot::ZYX).0.to_degrees();
     fs::write(draft.path().join(TABLE_NAME), responses.table(contents.audio, yaw_deg)).map_err(failed)?;

@@ -26,6 +26,8 @@ use panaural_job::{Answer, Progress, Result, heeded};
 use panaural_spatial::response_layout::ResponseLayout;
 
 pub const MOST_RESPONSES: usize = 20_000;
+/// In the table, between the positions and the parameters. The last is there only with waves.
+pub(crate) const POINT_COLUMNS: [&str; 6] = ["yaw_deg", "distance_m", "in_sight", "level_dba", "sti", "bass_spread_db"];
 const LEAST_SPACING_M: f32 = 0.01;
 /// Nearer to a surface or to a source than this, no listener stands.
 const CLEARANCE_M: f32 = 0.2;
@@ -131,13 +133,29 @@ impl Grid {
         sink: Option<Sink>,
         progress: Progress<impl Answer>,
     ) -> Result<GridResponses> {
-        let progress = &heeded(progress);
+        self.simulate_for(&[], room, request, sink, &heeded(progress))
+    }
+
+    /// It refuses at once if the waves of any source end below what the maps are to show.
+    fn simulate_for(
+        &self,
+        maps: &[Mapped],
+        room: &Room,
+        request: &Request,
+        sink: Option<Sink>,
+        progress: Progress,
+    ) -> Result<GridResponses> {
         progress("laying the grid", 0.0)?;
         request.refuse_stereo()?;
         let engine = request.engine(room)?;
         let air = engine.air();
         let players = self.players(air)?;
         let sources: Vec<Vec3> = players.iter().map(|player| player.position).collect();
+        if let Some(needed_hz) = maps.iter().filter_map(|mapped| mapped.waves_needed_hz()).max()
+            && sources.iter().any(|&source| engine.crossover_hz(source).is_none_or(|hz| hz < f32::from(needed_hz)))
+        {
+            return Err(GridError::NoWaves(needed_hz).into());
+        }
         let (listeners, mut warnings) = self.listeners(room, air, &sources)?;
         let middle = listeners.iter().sum::<Vec3>() / listeners.len() as f32;
         let mut pairs: Vec<(Source, Vec3)> = Vec::new();
@@ -251,16 +269,11 @@ impl GridResponses {
         let parameters = Parameter::ALL.into_iter().filter(is_found);
         let columns: Vec<(Parameter, Band)> =
             parameters.flat_map(|parameter| Band::ALL.map(|band| (parameter, band))).collect();
-        let first = [if has_files { "file" } else { "name" }].into_iter().chain(POSITION_COLUMNS).chain([
-            "yaw_deg",
-            "distance_m",
-            "in_sight",
-            "level_dba",
-            "sti",
-        ]);
         let has_bass = self.points.iter().any(|point| point.bass_spread_db.is_some());
-        let heading = first
-            .chain(has_bass.then_some("bass_spread_db"))
+        let heading = [if has_files { "file" } else { "name" }]
+            .into_iter()
+            .chain(POSITION_COLUMNS)
+            .chain(POINT_COLUMNS.into_iter().take(POINT_COLUMNS.len() - usize::from(!has_bass)))
             .map(str::to_owned)
             .chain(columns.iter().map(|(parameter, band)| format!("{}_{}", parameter.key(), band.nominal_hz())));
         let row = |&Point {

@@ -112,10 +112,8 @@ fn entries(table: &Table) -> Result<(Vec<Entry>, Vec<String>), String> {
         };
         unread.extend((0..columns.len()).filter(is_unread).filter(|at| !unread.contains(at)).collect::<Vec<_>>());
     }
-    const OF_OUR_TABLES: [&str; 7] =
-        ["source", "listener", "distance_m", "yaw_deg", "level_dba", "sti", "bass_spread_db"];
-    let unread: Vec<&str> =
-        unread.into_iter().map(|at| heading.cell(at)).filter(|name| !OF_OUR_TABLES.contains(name)).collect();
+    let is_ours = |name: &&str| ["source", "listener"].contains(name) || crate::grid::POINT_COLUMNS.contains(name);
+    let unread: Vec<&str> = unread.into_iter().map(|at| heading.cell(at)).filter(|name| !is_ours(name)).collect();
     let warning = (!unread.is_empty()).then(|| format!("these columns of numbers are not used: {}", unread.join(", ")));
     check_entries(&entries)?;
     Ok((without_directional_channels(entries), warning.into_iter().collect()))
