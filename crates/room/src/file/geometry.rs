@@ -63,7 +63,8 @@ pub(super) fn read(node: Node, more: Option<Node>, picked: &[&str], reading: &mu
     })?;
     let size = mesh.bounds().size();
     check_size(size).map_err(|error| kind.fault(error))?;
-    if f64::from(size.min_element()) > LONGEST_LEAST_SIDE_M {
+    // A height may be typed in centimetres beside a plan in metres.
+    if f64::from(size.z) > LONGEST_LEAST_SIDE_M {
         reading.warnings.push(format!("the room is {} by {} by {} m; is the unit right?", size.x, size.y, size.z));
     }
     let class_of: Vec<_> = mesh.surface_names.iter().cloned().zip(classes).collect();

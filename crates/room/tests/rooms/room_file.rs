@@ -186,6 +186,12 @@ fn slips_are_refused_with_their_line_and_the_remedy() {
 }
 
 #[test]
+fn a_height_in_centimetres_is_asked_about() {
+    let file = open_text("[geometry]\nshoebox = [6, 4, 250]").unwrap();
+    assert!(file.warnings.iter().any(|warning| warning.contains("is the unit right?")));
+}
+
+#[test]
 fn impossible_geometry_is_refused() {
     for (geometry, expected) in [
         ("shoebox = [6, -4, 3]", "above zero"),
