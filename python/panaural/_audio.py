@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from panaural import _native
 from panaural._calls import FilePath, Progress, to_json, watching
 from panaural._ending import tidying_before_an_end
+from panaural._errors import malformed
 
 Floats: TypeAlias = NDArray[np.float32]
 Sound: TypeAlias = FilePath | ArrayLike
@@ -19,19 +20,19 @@ def given_sound(sound: Sound, rate: int | None) -> FilePath | tuple[Floats, int]
     if isinstance(sound, str | os.PathLike):
         return sound
     if rate is None:
-        raise ValueError("an array needs its sample rate; give rate=")
+        raise malformed("an array needs its sample rate; give rate=")
     samples = np.atleast_2d(sound)
     if samples.ndim != 2 or samples.size == 0:
-        raise ValueError(f"audio is samples, or channels × samples, and this has the shape {np.shape(sound)}")
+        raise malformed(f"audio is samples, or channels × samples, and this has the shape {np.shape(sound)}")
     if len(samples) > samples.shape[1]:
-        raise ValueError(f"audio is channels × samples, and this has the shape {samples.shape}; transpose it with .T")
+        raise malformed(f"audio is channels × samples, and this has the shape {samples.shape}; transpose it with .T")
     # As scipy.io.wavfile reads them. A list of whole numbers is int64, and is taken as it is.
     if samples.dtype.type in (np.uint8, np.int16, np.int32):
         limits = np.iinfo(samples.dtype)
         half = (limits.max - limits.min + 1) / 2
         samples = (samples - (limits.min + half)) / half
     if not np.isfinite(samples).all():
-        raise ValueError("the audio has samples that are not finite")
+        raise malformed("the audio has samples that are not finite")
     return samples.astype(np.float32, casting="same_kind"), rate
 
 

@@ -16,6 +16,7 @@ from tqdm import tqdm
 
 from panaural import _native
 from panaural._ending import tidying_before_an_end
+from panaural._errors import malformed
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Watcher: TypeAlias = Callable[[str, float], None]
@@ -77,7 +78,7 @@ def _watcher(progress: Progress) -> Iterator[Watcher | None]:
 def point(given: ArrayLike, name: str) -> list[float]:
     numbers = np.asarray(given, dtype=float)
     if numbers.shape != (3,) or not np.isfinite(numbers).all():
-        raise ValueError(f"{name} must be three numbers in metres, [x, y, z], and is {given!r}")
+        raise malformed(f"{name} must be three numbers in metres, [x, y, z], and is {given!r}")
     return [float(number) for number in numbers]
 
 
@@ -86,7 +87,7 @@ def level(given: ArrayLike | None, name: str) -> float | list[float] | None:
         return None
     numbers = np.asarray(given, dtype=float)
     if numbers.shape not in {(), (7,)} or not np.isfinite(numbers).all():
-        raise ValueError(f"{name} must be one A-weighted level, or seven for the octaves from 125 Hz to 8 kHz")
+        raise malformed(f"{name} must be one A-weighted level, or seven for the octaves from 125 Hz to 8 kHz")
     return float(numbers) if numbers.ndim == 0 else [float(number) for number in numbers]
 
 
@@ -110,7 +111,7 @@ def replacing(path: FilePath, ending: str) -> Iterator[Path]:
     """A place to write a file, which takes the place of `path` only once it is whole."""
     path = Path(path)
     if path.suffix.lower() != ending:
-        raise ValueError(f"give {path} the ending {ending}")
+        raise malformed(f"give {path} the ending {ending}")
     path.parent.mkdir(parents=True, exist_ok=True)
     with tidying_before_an_end(), TemporaryDirectory(prefix=".panaural-", dir=path.parent) as folder:
         draft = Path(folder, f"draft{ending}")

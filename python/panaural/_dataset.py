@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from panaural import _native
 from panaural._audio import Floats, write_audio
 from panaural._calls import FilePath, Progress, Report, warn, watching, write_text
+from panaural._errors import malformed
 from panaural._recipe import Recipe, as_recipe
 from panaural._scratch import Scratch
 from panaural._setup import Part
@@ -94,7 +95,7 @@ class Dataset:
         progress: Progress = True,
     ) -> None:
         if targets not in ("multi-accdoa", "adpit"):
-            raise ValueError(f'targets must be "multi-accdoa" or "adpit", not {targets!r}')
+            raise malformed(f'targets must be "multi-accdoa" or "adpit", not {targets!r}')
         self._recipe, self._is_adpit = as_recipe(recipe), targets == "adpit"
         self._part, self._epoch = part, multiprocessing.RawValue("I", 0)
         self._opened: tuple[int, _native.Dataset, Scratch] | None = None
@@ -102,7 +103,7 @@ class Dataset:
         warn(native.take_warnings())
         is_of_2025 = self._is_adpit and native.is_stereo
         if onscreen and not is_of_2025:
-            raise ValueError('onscreen is for targets="adpit" of a recipe with mic="stereo" alone')
+            raise malformed('onscreen is for targets="adpit" of a recipe with mic="stereo" alone')
         self._has_last_axis = onscreen if is_of_2025 else distance
         splits = np.array(native.splits())
         self.classes: list[str] = native.classes
@@ -112,7 +113,7 @@ class Dataset:
         )
         """Each item's number among the recipe's scenes, from 1."""
         if len(self.numbers) == 0:
-            raise ValueError(f"no scene is in the split {split!r}; they are in {', '.join(np.unique(splits))}")
+            raise malformed(f"no scene is in the split {split!r}; they are in {', '.join(np.unique(splits))}")
 
     def _open(self, progress: Progress = False) -> _native.Dataset:
         # A fork opens its own, since it would share open files, and their places, with its parent.
@@ -137,7 +138,7 @@ class Dataset:
         A DataLoader's workers follow, also persistent ones.
         """
         if not 0 <= operator.index(epoch) < 1 << 32:
-            raise ValueError(f"an epoch is a whole number from 0, not {epoch}")
+            raise malformed(f"an epoch is a whole number from 0, not {epoch}")
         self._epoch.value = epoch
 
     def scene(self, index: SupportsIndex) -> Scene:

@@ -3,6 +3,7 @@
 from panaural import _native
 from panaural._audio import Floats, Sound, given_sound
 from panaural._calls import FilePath, Progress, watching
+from panaural._errors import malformed
 
 
 def synthesize(
@@ -38,7 +39,7 @@ def convert(
     `rate` is that of the arrays given. `exact` keeps the recording's pauses as they are.
     """
     if (to is None) == (like is None):
-        raise ValueError("give to= or like=")
+        raise malformed("give to= or like=")
     target = (to or "", None if like is None else given_sound(like, rate))
     with watching(progress) as watcher:
         return _native.convert(given_sound(recording, rate), target, exact, (model, seed), watcher)

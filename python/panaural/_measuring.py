@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from panaural import _native
 from panaural._audio import Sound, given_sound
 from panaural._calls import FilePath, Progress, Report, point, report_of, watching, write_text
+from panaural._errors import malformed
 from panaural._room import Room
 from panaural._scratch import Scratch
 
@@ -68,7 +69,7 @@ def calibrate(
         output: where to write the new room, with an HTML report. One that is there is kept unless `force` is set.
     """
     if measurements is None and recording is None:
-        raise ValueError("give measurements or recording=")
+        raise malformed("give measurements or recording=")
     measured = _measured(measurements, recording, rate) | {"directivity": directivity, "seed": seed}
     bounds = [(name, pair and f"{pair[0]}..{pair[1]}") for name, pair in (limits or {}).items()]
     scratch = Scratch()
@@ -96,7 +97,7 @@ def compare(
     """
     named = rooms if isinstance(rooms, Mapping) else {f"room {number}": room for number, room in enumerate(rooms, 1)}
     if len(named) < (1 if ablations or measurements is not None or recording is not None else 2):
-        raise ValueError("give a room with measurements or ablations, or two rooms")
+        raise malformed("give a room with measurements or ablations, or two rooms")
     measured = _measured(measurements, recording, rate) | {"directivity": directivity, "seed": seed}
     with watching(progress) as watcher:
         natives = [(name, room._native) for name, room in named.items()]
@@ -128,7 +129,7 @@ def _with_page(report: str, page: str, path: FilePath | None) -> Report:
 
 def _measured(measurements: Measurements | None, recording: Sound | None, rate: int | None) -> dict[str, object]:
     if measurements is not None and recording is not None:
-        raise ValueError("give measurements or recording=, not both")
+        raise malformed("give measurements or recording=, not both")
     table, responses = None, []
     if isinstance(measurements, str | os.PathLike):
         table = measurements

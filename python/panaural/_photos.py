@@ -9,6 +9,7 @@ import numpy as np
 from panaural import _native
 from panaural._audio import Floats
 from panaural._calls import FilePath, Progress, warn, watching
+from panaural._errors import malformed
 from panaural._room import Room
 from panaural._scratch import Scratch
 
@@ -54,7 +55,7 @@ def scan(
     first = [top] if top is None or isinstance(top, (str, os.PathLike)) else list(top)
     photos = [photo for photo in (*first, bottom, *more) if photo is not None]
     if size_m is not None and len(size_m) != 3:
-        raise ValueError("size_m is the length, the width and the height, in metres")
+        raise malformed("size_m is the length, the width and the height, in metres")
     asked = {"photos": photos, "size_m": size_m, "depth": depth, "baseline_m": baseline_m, "height_m": height_m}
     asked |= {"camera_height_m": camera_height_m, "pretrained": pretrained}
     asked |= {"materials": materials, "completion": completion, "output": destination, "force": force}

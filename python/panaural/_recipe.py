@@ -13,6 +13,7 @@ import numpy as np
 
 from panaural import _native
 from panaural._calls import FilePath, point, to_json, write_text
+from panaural._errors import malformed
 from panaural._room import Room
 from panaural._scratch import Scratch
 
@@ -70,7 +71,7 @@ def with_tables(item: Any) -> Any:
         return [with_tables(inner) for inner in item]
     name, *values = item
     if len(values) != DISTRIBUTIONS[name]:
-        raise ValueError(f"{item!r} needs {DISTRIBUTIONS[name]} values after {name!r}")
+        raise malformed(f"{item!r} needs {DISTRIBUTIONS[name]} values after {name!r}")
     if name == "const":
         return with_tables(values[0])
     if name.startswith("choose"):

@@ -15,6 +15,7 @@ from panaural import _native
 from panaural._audio import Floats, Sound, given_sound
 from panaural._calls import FilePath, Progress, Report, level, point, report_of, to_json, warn, watching
 from panaural._ending import tidying_before_an_end
+from panaural._errors import malformed
 from panaural._grid import Grid
 from panaural._scratch import Scratch
 from panaural._setup import Setup, path_rows, settings
@@ -84,7 +85,7 @@ class Room:
         are in metres unless `unit` is given. Holes are closed unless `enclosure` is "open" or "outdoors".
         """
         if isinstance(mesh, str | Path) == (faces is not None):
-            raise ValueError("give a mesh's file, or its vertices and its faces")
+            raise malformed("give a mesh's file, or its vertices and its faces")
         geometry = {"up": up, "unit": unit, "enclosure": enclosure}
         if faces is None:
             return cls._described({"mesh": Path(str(mesh)).absolute(), **geometry}, materials, keys)
@@ -306,11 +307,16 @@ class Room:
         The two arrays of points are broadcast against each other, so `rirs(sources[:, None], listeners)` gives every
         source to every listener. Each source is traced once. Without a length, all are as long as the longest.
         """
-        ends = np.broadcast_arrays(np.asarray(sources, dtype=float), np.asarray(listeners, dtype=float))
-        if ends[0].shape[-1:] != (3,) or not np.isfinite(ends).all():
-            raise ValueError("sources and listeners must be arrays of points, … × 3, in metres")
-        if length_s is not None and not 0 < length_s <= 3600:
-            raise ValueError("length_s must be above 0, and at most an hour")
+        given = [np.asarray(points, dtype=float) for points in (sources, listeners)]
+        if any(points.shape[-1:] != (3,) or not np.isfinite(points).all() for points in given):
+            raise malformed("sources and listeners must be arrays of points, … × 3, in metres")
+        try:
+            ends = np.broadcast_arrays(*given)
+        except ValueError:
+            shapes = f"sources of shape {given[0].shape} do not pair with listeners of shape {given[1].shape}"
+            raise malformed(f"{shapes}; for every source at every listener, give sources[:, None]") from None
+        if length_s is not None and not (length_s * rate >= 1 and length_s <= 3600):
+            raise malformed("length_s must be from one sample to an hour")
         pairs = np.stack(ends, axis=-2).reshape(-1, 2, 3).tolist()
         frames = None if length_s is None else round(length_s * rate)
         with watching(progress) as watcher:
@@ -375,12 +381,12 @@ class Room:
         given: FilePath | tuple[list[tuple[list[list[float]], float]], list[list[float]]]
         if isinstance(paths, str | os.PathLike):
             if listener is not None or starts_s is not None:
-                raise ValueError("a file of paths gives the listener and the starts too")
+                raise malformed("a file of paths gives the listener and the starts too")
             given = paths
         else:
             starts = [0.0] * len(paths) if starts_s is None else starts_s
             if not len(sounds) == len(paths) == len(starts):
-                raise ValueError("give lists with one recording, one path and any start for each source")
+                raise malformed("give lists with one recording, one path and any start for each source")
             rows = [path_rows(path, f"path {index}") for index, path in enumerate(paths)]
             given = list(zip(rows, starts, strict=True)), path_rows(listener, "listener")
         with watching(progress) as watcher:
@@ -434,9 +440,9 @@ def _unpickled(text: str | None, path: Path, scratch: Scratch | None, is_saved: 
 def _obj(vertices: Any, faces: ArrayLike, surfaces: Sequence[str] | None) -> str:
     corners = np.asarray(faces)
     if corners.ndim != 2 or corners.dtype.kind not in "iu" or not ((corners >= 0) & (corners < len(vertices))).all():
-        raise ValueError("faces must be faces × corners, of indices from 0 into the vertices")
+        raise malformed("faces must be faces × corners, of indices from 0 into the vertices")
     if surfaces is not None and (len(surfaces) != len(corners) or not all(map(str.isprintable, surfaces))):
-        raise ValueError("surfaces must have a name of one line for each face")
+        raise malformed("surfaces must have a name of one line for each face")
     lines = ["v {} {} {}".format(*point(vertex, "each vertex")) for vertex in vertices]
     for index, face in enumerate(corners.tolist()):
         lines += [] if surfaces is None else [f"usemtl {surfaces[index]}"]

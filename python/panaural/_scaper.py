@@ -10,6 +10,7 @@ import numpy as np
 from panaural import _native
 from panaural._calls import FilePath, Progress, warn, watching
 from panaural._dataset import Scene
+from panaural._errors import malformed
 from panaural._recipe import Recipe, with_tables
 from panaural._room import Room
 from panaural._scratch import Scratch
@@ -53,7 +54,7 @@ class Scaper:
         self._keys: dict[str, Any] = {"duration_s": duration, "rooms": [room], "mic": mic, "sample_rate": sr}
         stand = _position(mic_loc)
         if isinstance(stand, Mapping) and "choose" in stand:
-            raise ValueError('mic_loc cannot be chosen among points; give one, or ("uniform", corner, opposite_corner)')
+            raise malformed('mic_loc cannot be chosen among points; give one, or ("uniform", corner, opposite_corner)')
         self._keys |= {"array": {"position": stand}, **keys}
         self._backgrounds: list[dict[str, object]] = []
         self._events: list[dict[str, object]] = []
@@ -79,9 +80,9 @@ class Scaper:
         """
         label, file = with_tables(label), with_tables(source_file)
         if any(isinstance(each, Mapping) for each in (label, file)):
-            raise ValueError('a background\'s label and file are each one name, or ("choose", []) for any')
+            raise malformed('a background\'s label and file are each one name, or ("choose", []) for any')
         if label is not None and self._bg_path is None:
-            raise ValueError("a background's label needs the Scaper's bg_path")
+            raise malformed("a background's label needs the Scaper's bg_path")
         source: dict[str, object] = {} if self._bg_path is None else {"folder": Path(self._bg_path, label or "")}
         if file is not None and self._bg_path is not None:
             file = Path(self._bg_path, str(_within(self._here / self._bg_path, file, label)))
@@ -177,5 +178,5 @@ def _within(folder: Path, file: Any, label: object) -> object:
     path = path.relative_to(folder) if path.is_relative_to(folder) else Path(file)
     labels = label.get("choose") if isinstance(label, Mapping) else [label] if isinstance(label, str) else label
     if isinstance(labels, list) and path.parts[0] not in labels:
-        raise ValueError(f"{file} does not lie in {' or '.join(str(folder / each) for each in labels)}")
+        raise malformed(f"{file} does not lie in {' or '.join(str(folder / each) for each in labels)}")
     return path

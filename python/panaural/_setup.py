@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from panaural._calls import FilePath, point
+from panaural._errors import malformed
 
 Part: TypeAlias = Literal["direct", "early", "late"]
 
@@ -53,7 +54,7 @@ def settings(source: ArrayLike | None, listener: ArrayLike | None, rate: int, se
         given["mic"] = [point(capsule, "each capsule") for capsule in np.atleast_2d(given["mic"])]
     if not isinstance(given["stereo"], bool):
         if np.shape(given["stereo"]) != (2, 3):
-            raise ValueError("stereo must be True, or the points of the left and the right loudspeaker")
+            raise malformed("stereo must be True, or the points of the left and the right loudspeaker")
         given["stereo"] = [point(loudspeaker, "each loudspeaker") for loudspeaker in given["stereo"]]
     return given
 
@@ -65,7 +66,7 @@ def path_rows(path: ArrayLike | None, name: str) -> list[list[float]]:
     rows = np.asarray(path, dtype=float)
     rows = np.array([[0.0, *rows]]) if rows.shape == (3,) else rows
     if rows.ndim != 2 or len(rows) == 0 or not 4 <= rows.shape[1] <= 8:
-        raise ValueError(
+        raise malformed(
             f"{name} must be a point, or rows of time_s, x, y and z, and then any of yaw_deg, pitch_deg, roll_deg and "
             f"gain_db; it has the shape {rows.shape}"
         )

@@ -195,6 +195,9 @@ def test_many_responses_come_as_one_array_and_parts_sum_to_the_whole(room):
     alone = room.rir(sources[1], listeners[2], rate=16_000, mic="foa")
     assert responses.shape == (2, 3, 4, 3200) and np.allclose(responses[1, 2], alone[:, :3200], atol=1e-5)
     assert np.abs(sum(room.rir(part=part) for part in ["direct", "early", "late"]) - room.rir()).max() < 1e-5
+    with pytest.raises(ValueError, match="do not pair") as refusal:
+        room.rirs(sources, listeners)
+    assert refusal.value.kind == "malformed"
 
 
 def test_arrays_move_along_paths_of_arrays_as_files_do(room):
