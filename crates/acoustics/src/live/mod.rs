@@ -5,9 +5,10 @@
 //! own.
 //!
 //! Each source's strongest arrivals are followed one by one, and corrected in every block for how it has moved since they
-//! were found. The rest of its sound goes to one of a few tails, at its own level.
+//! were found. The rest of its sound goes to a few shared tails, in the mix that gives its own level and decay.
 
 mod mixer;
+mod sharing;
 mod simulation;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

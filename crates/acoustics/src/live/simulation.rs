@@ -12,6 +12,7 @@ use panaural_signal::{Band, PerBand};
 use panaural_spatial::block::{Settings, TailMaker};
 use panaural_spatial::{Arrival, LateField, Microphone, SoundField};
 
+use super::sharing::DecayCurve;
 use super::{Board, Exchange, Found, Head, MOST_FOLLOWED, SourceId, TAILS, locked};
 use crate::engine::reversed;
 use crate::{Engine, Reciprocal, Source};
@@ -32,6 +33,7 @@ struct Rest {
     /// With an energy of 1 in the middle bands.
     field: SoundField,
     gain: f32,
+    decay: DecayCurve,
     /// Sources that are near each other in this can share a tail.
     character: Vec4,
     source: Source,
@@ -102,23 +104,28 @@ impl Simulation {
         self.find_arrivals();
         let has_rests = self.find_rests(is_still);
         let has_tails = self.renew_a_tail(is_still);
+        let sends: Vec<_> = self.known.iter().map(|known| self.sends(known)).collect();
         let mut board = locked(&self.board);
-        for known in &self.known {
-            let mut found = known.found.unwrap_or_default();
-            if let Some(rest) = &known.rest {
-                let gap = |tail: usize| Some((self.tails[tail].as_ref()?.0.character.distance(rest.character), tail));
-                let nearest = (0..TAILS).filter_map(gap).min_by(|a, b| a.0.total_cmp(&b.0));
-                nearest.into_iter().for_each(|(_, tail)| found.sends[tail] = rest.gain);
-            }
+        for (known, sends) in self.known.iter().zip(sends) {
             let slot = &mut board.slots[known.id.slot()];
             if slot.id == known.id {
-                slot.found = found;
+                slot.found = Found { sends, ..known.found.unwrap_or_default() };
             }
         }
         if is_still && has_rests && has_tails {
             board.settled = Some(changes);
         }
         budget
+    }
+
+    fn sends(&self, known: &Known) -> [f32; TAILS] {
+        let Some(rest) = &known.rest else { return [0.0; TAILS] };
+        let tails = self.tails.each_ref().map(Option::as_ref);
+        let shares = match tails.iter().position(|tail| tail.is_some_and(|tail| tail.1 == known.id)) {
+            Some(own) => std::array::from_fn(|tail| f32::from(tail == own)),
+            None => rest.decay.shares(tails.map(|tail| Some(&tail?.0.decay))),
+        };
+        shares.map(|share| rest.gain * share.sqrt())
     }
 
     fn catch_up(&mut self) -> (u64, f32) {
@@ -229,7 +236,8 @@ impl Simulation {
         let gain = middle(&total).sqrt();
         field.late.scale(PerBand::splat(gain.powi(-2)));
         field.arrivals.iter_mut().for_each(|arrival| arrival.gain = arrival.gain / gain);
-        Rest { field, gain, character, source: source.clone(), tracing: self.tracing, is_refined }
+        let decay = DecayCurve::of(&field.echogram());
+        Rest { field, gain, decay, character, source: source.clone(), tracing: self.tracing, is_refined }
     }
 
     /// Returns whether none needed it.
@@ -247,7 +255,12 @@ impl Simulation {
         let is_waiting = locked(&self.board).tails.each_ref().map(|exchange| exchange.fresh.is_some());
         let due = leaders.iter().enumerate().filter(is_due).find(|(tail, _)| is_still || !is_waiting[*tail]);
         let Some((index, Some((rest, id)))) = due else { return true };
-        let tail = self.maker.make(&rest.field, self.head.world_from_head);
+        let mut field = rest.field.clone();
+        // Within a room, the noise of two sources is alike in the bass, where a mix of their tails would be too loud.
+        if self.known.len() > TAILS {
+            field.late.noise_key.room ^= index as u64;
+        }
+        let tail = self.maker.make(&field, self.head.world_from_head);
         let mut board = locked(&self.board);
         let Exchange { fresh, spent } = &mut board.tails[index];
         let unwanted = (fresh.replace(tail), spent.take());
