@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 use nalgebra::{DMatrix, DVector};
 
 use super::features::main_axis;
-use super::link::Link;
+use super::link::{Link, Match};
 use super::{Placed, Pose, Station};
 
 const UNKNOWNS: usize = 6;
@@ -19,6 +19,8 @@ const LENGTH_M: f32 = 0.01;
 const HUBER: f32 = 10.0;
 /// The errors of one link's matches go together, so they count as at most so many.
 const MOST_MATCHES: f32 = 40.0;
+/// So more than these would add only time.
+const MOST_SAMPLED: usize = 300;
 
 /// The distance of two stations, as the floor between them gives it.
 pub(super) struct Length {
@@ -71,12 +73,15 @@ fn ends_of<'a>(link: &Link, stations: &'a [Station], poses: &[Option<Pose>]) -> 
     link.ends.map(|end| Placed { station: &stations[end], pose: poses[end].expect("a linked position is placed") })
 }
 
+fn sample(link: &Link) -> impl ExactSizeIterator<Item = &Match> {
+    link.matches.iter().step_by(1 + link.matches.len() / MOST_SAMPLED)
+}
+
 /// For each match and each scan that it lies on: by how many usual errors the other camera sees it elsewhere, across and
 /// along the line on which it would move with its distance.
 fn misses(link: &Link, ends: [Placed; 2]) -> impl Iterator<Item = Vec2> {
     let frames = ends.map(|end| (end.position(), end.rotation(), end.scale(), end.floor_scale()));
-    let sightings =
-        link.matches.iter().flat_map(|each| [(each, 0), (each, 1)]).filter(|(each, end)| each.is_on_scan[*end]);
+    let sightings = sample(link).flat_map(|each| [(each, 0), (each, 1)]).filter(|(each, end)| each.is_on_scan[*end]);
     sightings.map(move |(each, end)| {
         let ((position, rotation, scale, floor_scale), (other_position, other_rotation, ..)) =
             (frames[end], frames[1 - end]);
@@ -106,7 +111,7 @@ fn step(stations: &[Station], poses: &mut [Option<Pose>], links: &[Link], length
             (UNKNOWNS * link.ends[end] + unknown % UNKNOWNS, errors(ends))
         };
         let (now, columns) = (errors(ends), Vec::from_iter((0..2 * UNKNOWNS).map(nudged)));
-        let share = (MOST_MATCHES / link.matches.len() as f32).min(1.0);
+        let share = (MOST_MATCHES / sample(link).len() as f32).min(1.0);
         for (row, &error) in now.iter().enumerate() {
             let (weight, slope) = (share / (1.0 + error * error), |errors: &[f32]| (errors[row] - error) / NUDGE);
             for (first, own) in &columns {

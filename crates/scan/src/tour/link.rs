@@ -20,6 +20,8 @@ const SIZE_SLACK: f32 = 0.3;
 const DEPTH_SLACK: f32 = 0.18;
 /// A single photo's scale is wrong by at most this, in the logarithm.
 pub(super) const MOST_SCALE_ERROR: f32 = 0.9;
+/// Photos that have more matches than this have plenty of true ones.
+const MOST_GUESSES: usize = 300;
 const GUESSES_FITTED: usize = 6;
 /// Tiles and lamps repeat from room to room, so a match on the floor or the ceiling counts for less.
 const LEVEL_WEIGHT: f32 = 0.1;
@@ -184,14 +186,15 @@ impl Search<'_> {
         self.matches.iter().map(move |each| each.agreement(baseline, rotation, tolerance))
     }
 
-    /// Each match suggests a pose. The best few that differ are fitted.
+    /// A match suggests a pose. The best few that differ are fitted.
     fn poses(&self, yaw: f32) -> Vec<Pose> {
         let guess = |each: &Match| {
             let pose =
                 Pose { place: each.suggested_place(Quat::from_rotation_z(yaw), self.rise_m), yaw, ..Pose::default() };
             (self.agreements(pose, TOLERANCES[0]).sum::<f32>(), pose)
         };
-        let mut guesses: Vec<(f32, Pose)> = self.matches.iter().map(guess).collect();
+        let mut guesses: Vec<(f32, Pose)> =
+            self.matches.iter().step_by(1 + self.matches.len() / MOST_GUESSES).map(guess).collect();
         guesses.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut distinct: Vec<Pose> = Vec::new();
         for (_, pose) in guesses {
