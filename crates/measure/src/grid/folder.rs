@@ -53,7 +53,7 @@ pub fn write(
     let save =
         |name: &str, audio: Audio| audio.write_wav(draft.path().join(format!("{name}.wav")), SampleFormat::Float32);
     let responses =
-        grid.simulate_for(&contents.maps, room, request, contents.audio.then_some::<Sink>(&save), progress)?;
+        grid.simulate_for(contents.maps, room, request, contents.audio.then_some::<Sink>(&save), progress)?;
 
     let yaw_deg = request.world_from_listener.to_euler(glam::EulerRot::ZYX).0.to_degrees();
     fs::write(draft.path().join(TABLE_NAME), responses.table(contents.audio, yaw_deg)).map_err(failed)?;
