@@ -66,9 +66,7 @@ fn overlap(first: &Outline, second: &Outline) -> f32 {
 }
 
 fn height_m(own: &[Placed]) -> f32 {
-    // Where ceilings differ, the one over most of the floor is taken.
-    let weight = |each: &Placed| each.trust(each.pose.place) * each.outline().area_m2();
-    let height = |each: &Placed| (each.on_shell(Vec3::Z * each.station.model.height_m).z, weight(each));
+    let height = |each: &Placed| (each.on_shell(Vec3::Z * each.station.model.height_m).z, each.trust(each.pose.place));
     let heights: Vec<(f32, f32)> = own.iter().map(height).collect();
     let median_m = weighted_median(&mut heights.clone()).expect("a space has a position");
     let near = heights.iter().filter(|(height_m, _)| (height_m / median_m - 1.0).abs() < 0.05);
