@@ -83,6 +83,7 @@ pub struct Apart(pub Vec<Vec<usize>>);
 impl Station {
     /// The capture must have its photo.
     pub fn new(capture: Capture, options: &ScanOptions, progress: Progress<impl Answer>) -> Result<Self> {
+        options.check()?;
         // Single photos share one tripod, so the tape scales them all together.
         let options =
             &ScanOptions { height_m: options.height_m.filter(|_| capture.boundaries.is_none()), ..options.clone() };
